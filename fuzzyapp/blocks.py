@@ -1,0 +1,71 @@
+"""Serial kernels over fixed blocks of rows, in one shared pool. No other module knows about threads.
+
+Numba's own `parallel=True` aborts the process when two users run at once without OpenMP. Blocks are fixed
+and their results are returned in order, so nothing depends on the number of threads.
+"""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cache
+from typing import Any, TypeVar
+
+import numba
+
+from fuzzyapp import progress
+
+T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def kernel(function: F) -> F:
+    """Compile on first use, keep the machine code on disk, and run without the GIL."""
+    return _compiled(function, set())
+
+
+def vector_kernel(function: F) -> F:
+    """A `kernel` whose sums may be reordered and fused so that they vectorise. NaN and infinity still work."""
+    return _compiled(function, {"reassoc", "contract", "nsz", "arcp"})
+
+
+def _compiled(function: Any, relaxed: Any) -> Any:
+    return numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=relaxed or False)(function)
+
+
+def thread_count() -> int:
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return max(1, int(os.environ.get("FUZZYAPP_THREADS", usable)))
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    # Keyed by process: a forked child inherits the pool but not its threads.
+    return ThreadPoolExecutor(max(1, thread_count() - 1), thread_name_prefix="fuzzyapp")
+
+
+def map_blocks(work: Callable[[int, int], T], count: int, block: int) -> list[T]:
+    """`work(start, stop)` for each block of `range(count)`, in order, with a progress report between blocks.
+
+    The caller works too, so a pool that is busy with someone else's job delays nobody.
+    """
+    results: list[Any] = [None] * -(-count // block)
+    waiting = iter(range(len(results)))
+
+    def drain(reporting: bool) -> None:
+        for index in waiting:
+            results[index] = work(index * block, min(count, (index + 1) * block))
+            if reporting:
+                progress.report((index + 1) / len(results))
+
+    helpers = [_pool(os.getpid()).submit(drain, False) for _ in range(min(thread_count(), len(results)) - 1)]
+    try:
+        drain(True)
+    finally:
+        # After an error or a cancellation, leave the helpers nothing to take.
+        for _ in waiting:
+            pass
+        started = [helper for helper in helpers if not helper.cancel()]
+        wait(started)
+    for helper in started:
+        helper.result()
+    return results

@@ -1,0 +1,120 @@
+"""Remembers stages of the work, so that a knob recomputes only what depends on it.
+
+Nothing is remembered outside `Cache.active`, so a plain library call holds no memory afterwards.
+"""
+
+import hashlib
+import sys
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import fields, is_dataclass
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
+
+import numpy as np
+
+from fuzzyapp.limits import MB
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_active: ContextVar[tuple["Cache", str] | None] = ContextVar("cache", default=None)
+
+
+class Cache:
+    """Least recently used entries go first once `max_bytes` is passed. Owners never share an entry."""
+
+    def __init__(self, max_bytes: int = 1000 * MB) -> None:
+        self.max_bytes = max_bytes
+        self.bytes = 0
+        self._entries: OrderedDict[tuple[str, str], tuple[Any, int]] = OrderedDict()
+        # Re-entrant because the garbage collector may call `forget` at any moment.
+        self._lock = threading.RLock()
+
+    @contextmanager
+    def active(self, owner: str = "") -> Iterator[None]:
+        token = _active.set((self, owner))
+        try:
+            yield
+        finally:
+            _active.reset(token)
+
+    def get(self, owner: str, key: str, compute: Callable[[], T]) -> T:
+        with self._lock:
+            if (entry := self._entries.get((owner, key))) is not None:
+                self._entries.move_to_end((owner, key))
+                return entry[0]
+        value = compute()
+        size = size_of(value)
+        with self._lock:
+            if size <= self.max_bytes and (owner, key) not in self._entries:
+                self._entries[owner, key] = value, size
+                self.bytes += size
+                while self.bytes > self.max_bytes:
+                    self.bytes -= self._entries.popitem(last=False)[1][1]
+        return value
+
+    def forget(self, owner: str) -> None:
+        with self._lock:
+            for key in [key for key in list(self._entries) if key[0] == owner]:
+                self.bytes -= self._entries.pop(key, (None, 0))[1]
+
+
+@contextmanager
+def remembering() -> Iterator[None]:
+    """Share stages between the fits inside: in the active cache, or else in one that ends with them."""
+    cache, owner = _active.get() or (Cache(), "")
+    with cache.active(owner):
+        yield
+
+
+def cached(stage: Callable[P, T]) -> Callable[P, T]:
+    """Remember a pure function. Its arguments are plain values, or objects with a `key` (table, space, result).
+
+    A stage gets an earlier stage's output by calling it. Callers must not change what they receive.
+    """
+
+    @wraps(stage)
+    def remembered(*args: P.args, **kwargs: P.kwargs) -> T:
+        if (active := _active.get()) is None:
+            return stage(*args, **kwargs)
+        key = key_of(stage.__module__, stage.__qualname__, args, kwargs)
+        return active[0].get(active[1], key, lambda: stage(*args, **kwargs))
+
+    return remembered
+
+
+def key_of(*parts: Any) -> str:
+    return hashlib.sha256(repr(_plain(parts)).encode()).hexdigest()
+
+
+def _plain(value: Any) -> Any:
+    if value is None or isinstance(value, str | int | float | np.number):
+        return value
+    if hasattr(value, "key"):
+        return value.key
+    if isinstance(value, tuple | list):
+        return [_plain(item) for item in value]
+    if isinstance(value, Mapping):
+        return sorted((name, _plain(item)) for name, item in value.items())
+    if is_dataclass(value):
+        return type(value).__name__, [_plain(getattr(value, f.name)) for f in fields(value)]
+    raise TypeError(f"A {type(value).__name__} cannot be part of a cache key.")
+
+
+def size_of(value: Any, nested: bool = False) -> int:
+    """Bytes held. A table, space or result inside another value is counted where it is cached itself."""
+    if nested and hasattr(type(value), "key"):
+        return 0
+    if isinstance(value, np.ndarray):
+        return value.nbytes * (8 if value.dtype == object else 1)
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    if isinstance(value, tuple | list):
+        return sum(size_of(item, True) for item in value) + 8 * len(value)
+    if is_dataclass(value):
+        return size_of(vars(value)) + getattr(value, "lazy_bytes", 0)
+    return sys.getsizeof(value)

@@ -1,0 +1,141 @@
+"""The methods as scikit-learn estimators."""
+
+import sys
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self, TypeVar
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from fuzzyapp import methods
+from fuzzyapp.arrays import Floats, Ints, Mask
+from fuzzyapp.errors import DataError
+from fuzzyapp.params import params_of
+from fuzzyapp.settings import BallsSettings, CMeansSettings, PeaksSettings, make_settings
+from fuzzyapp.table import FuzzyTable
+
+E = TypeVar("E", bound=type)
+
+_ATTRIBUTES = """
+Attributes
+----------
+labels_ : (n,) cluster of each row, numbered from 0, largest first
+memberships_ : (n, k) rows sum to 1, and the largest is the label
+n_clusters_ : the count that was given or chosen
+prototypes_ : a FuzzyTable with one mean row per cluster
+outliers_ : (n,) True for rows far from the rest of their cluster
+result_ : the whole `Result`, with its `notes` and `choices`
+"""
+
+
+def _documented(estimator: E) -> E:
+    entries = [
+        f"{name} : {param.rule}, default {param.default!r}\n    {param.label}. {param.advice}"
+        for name, param in params_of(estimator).items()
+    ]
+    estimator.__doc__ = "\n".join([f"{estimator.__doc__}\n", "Parameters", "----------", *entries, _ATTRIBUTES])
+    return estimator
+
+
+class _Clusterer(ClusterMixin, BaseEstimator):
+    result_: Any
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Cluster a FuzzyTable, a DataFrame (read as `read_table` reads it) or an (n, d) array."""
+        settings = make_settings(self.method, self.get_params())
+        self.result_ = methods.fit(self._as_table(X, fitting=True), settings)
+        self.labels_ = self.result_.labels
+        self.n_clusters_ = self.result_.n_clusters
+        self.__dict__.pop("memberships_", None)
+        return self
+
+    def predict_proba(self, X: Any) -> Floats:
+        """(m, k) memberships of new rows in the clusters found."""
+        check_is_fitted(self)
+        return self.result_.assign(self._as_table(X, fitting=False))
+
+    def predict(self, X: Any) -> Ints:
+        """(m,) the cluster of each new row."""
+        return self.predict_proba(X).argmax(axis=1)
+
+    @cached_property
+    def memberships_(self) -> Floats:
+        return self.result_.memberships
+
+    @property
+    def prototypes_(self) -> FuzzyTable:
+        return self.result_.prototypes
+
+    @property
+    def outliers_(self) -> Mask:
+        return self.result_.outliers
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _as_table(self, X: Any, fitting: bool) -> FuzzyTable:
+        pandas = sys.modules.get("pandas")
+        if pandas is not None and isinstance(X, pandas.DataFrame):
+            from fuzzyapp.reading import read_like, read_table
+
+            if fitting:
+                validate_data(self, X, skip_check_array=True)
+            return read_table(X) if fitting else read_like(X, self.result_.table)
+        if isinstance(X, FuzzyTable):
+            if fitting:
+                self.__dict__.pop("feature_names_in_", None)
+                self.n_features_in_ = len(X.columns)
+            return X
+        try:
+            values = validate_data(self, X, reset=fitting, dtype=np.float64, ensure_all_finite="allow-nan")
+        except ValueError as error:
+            raise DataError(str(error)) from error
+        # Copied: the result works lazily, and must not see later changes to the caller's array.
+        return FuzzyTable.from_array(np.array(values, order="F"), None if fitting else list(self.result_.table.kinds))
+
+
+@_documented
+@dataclass(eq=False, repr=False)
+class DensityPeaks(_Clusterer, PeaksSettings):
+    """Clusters around rows that are denser than their neighbours. Also sets `cutoff_`, `rho_` and `delta_`."""
+
+    @property
+    def cutoff_(self) -> float:
+        return self.result_.cutoff
+
+    @property
+    def rho_(self) -> Floats:
+        return self.result_.rho
+
+    @property
+    def delta_(self) -> Floats:
+        return self.result_.delta
+
+
+@_documented
+@dataclass(eq=False, repr=False)
+class FuzzyCMeans(_Clusterer, CMeansSettings):
+    """Round clusters that blend into one another. Also sets `fuzziness_`, `objective_` and `n_iter_`."""
+
+    @property
+    def fuzziness_(self) -> float:
+        return self.result_.fuzziness
+
+    @property
+    def objective_(self) -> float:
+        return self.result_.objective
+
+    @property
+    def n_iter_(self) -> int:
+        return len(self.result_.objectives) - 1
+
+
+@_documented
+@dataclass(eq=False, repr=False)
+class GranularBalls(_Clusterer, BallsSettings):
+    """Covers the rows with small balls, then joins the balls into clusters of any shape."""

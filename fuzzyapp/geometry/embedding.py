@@ -1,0 +1,193 @@
+"""One column's coordinates. The alpha-cut distance is Euclidean on at most four per fuzzy number."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from fuzzyapp.arrays import Floats, Ints
+from fuzzyapp.columns import KNOT_POSITIONS, Column, Numbers, Sets
+from fuzzyapp.errors import DataError
+
+# Mean and variance, over alpha, of how far a side of unit width reaches.
+LINEAR_SIDE = (1 / 2, 1 / 12)
+GAUSSIAN_SIDE = (np.sqrt(np.pi / 2), 2 - np.pi / 2)
+
+# Knots to the core's centre c and half-width h, and the sides' skew k and mean width s.
+_KNOTS_TO_PARTS = np.array([[0, 0, 1, -1], [1, -1, -1, 1], [1, 1, -1, -1], [0, 0, 1, 1]]) / 2
+_GAUSSIAN_TO_PARTS = np.array([[1.0, 0, 0, 0], [0, 0, 0, 1]])
+
+# Variation this far below the size of the values is rounding error, which scaling must not blow up.
+_ROUNDING = 16 * np.finfo(float).eps
+# A direction with less than this share of a column's variance is a constant or a copy of the others.
+_NULL_SHARE = 1e-13
+
+
+def _parts_matrix(column: Numbers) -> Floats:
+    """(m, 4): stored values to c, h, k and s."""
+    if column.kind == "gaussian":
+        return _GAUSSIAN_TO_PARTS
+    return np.eye(column.values.shape[1])[:, KNOT_POSITIONS[column.kind]] @ _KNOTS_TO_PARTS
+
+
+def _alpha_matrix(column: Numbers, spread_weight: float, symmetrised: bool) -> Floats:
+    """(m, 4): stored values to c + mu k, sqrt(v) k, sqrt(w) (h + mu s), sqrt(w v) s; or to c alone."""
+    mu, v = GAUSSIAN_SIDE if column.kind == "gaussian" else LINEAR_SIDE
+    c, h, k, s = _parts_matrix(column).T
+    if symmetrised:
+        return np.column_stack([c, 0 * c, 0 * c, 0 * c])
+    w = spread_weight
+    return np.column_stack([c + mu * k, np.sqrt(v) * k, np.sqrt(w) * (h + mu * s), np.sqrt(w * v) * s])
+
+
+def _shifted(column: Numbers, anchor: float) -> list[Floats]:
+    """The stored values, moved next to zero first so that a large offset costs no precision."""
+    if column.kind == "gaussian":
+        return [column.values[:, 0] - anchor, column.values[:, 1]]
+    return [part - anchor for part in column.values.T]
+
+
+def _combine(parts: list[Floats], weights: Floats) -> Floats:
+    # Not a matrix product: BLAS may round two equal rows differently.
+    total = parts[0] * weights[0]
+    for part, weight in zip(parts[1:], weights[1:], strict=True):
+        if weight:
+            total += part * weight
+    return total
+
+
+def _known(column: Column) -> Column:
+    missing = column.missing
+    return column.with_values(column.values[~missing]) if missing.any() else column
+
+
+@dataclass(frozen=True, eq=False)
+class NumbersEmbedding:
+    """The first coordinate is the column's location; the others are its shape, with copies fused."""
+
+    name: str
+    factor: float
+    anchor: float
+    basis: Floats
+    origin: Floats
+    mean_spread: float
+    spread_weight: float
+    symmetrised: bool
+
+    @property
+    def width(self) -> int:
+        return len(self.origin)
+
+    def coordinates(self, column: Column) -> Iterator[Floats]:
+        """Centred coordinates, NaN where the cell is missing."""
+        if not isinstance(column, Numbers):
+            raise DataError(f"Column '{self.name}' held numbers when the clusters were found, not a {column.kind}.")
+        parts = _shifted(column, self.anchor)
+        matrix = _alpha_matrix(column, self.spread_weight, self.symmetrised) @ self.basis
+        for weights, origin in zip(matrix.T, self.origin, strict=True):
+            yield _combine(parts, weights) - origin
+
+    def spreads(self, column: Numbers) -> Floats:
+        """The scaled s of the symmetric triangle that stands for each cell: h + (left + right) / 2."""
+        _, h, _, s = _parts_matrix(column).T
+        spreads = np.maximum(_combine(_shifted(column, self.anchor), h + s), 0)
+        return np.where(column.missing, self.mean_spread, spreads) * self.factor
+
+
+@dataclass(frozen=True, eq=False)
+class SetsEmbedding:
+    """One coordinate for each element whose grade varies."""
+
+    name: str
+    factor: float
+    elements: tuple[str, ...]
+    origin: Floats
+
+    @property
+    def width(self) -> int:
+        return len(self.origin)
+
+    def coordinates(self, column: Column) -> Iterator[Floats]:
+        """Centred coordinates, NaN where the cell is missing. Elements are matched by name."""
+        if not isinstance(column, Sets):
+            raise DataError(f"Column '{self.name}' held sets or categories when the clusters were found, not numbers.")
+        grades = dict(zip(column.elements, column.values.T, strict=True))
+        absent = column.values[:, 0] * 0
+        for element, origin in zip(self.elements, self.origin, strict=True):
+            yield (grades.get(element, absent) - origin) * self.factor
+
+
+Embedding = NumbersEmbedding | SetsEmbedding
+
+
+def embed(column: Column, scaling: str, weight: float, spread_weight: float, symmetrised: bool) -> Embedding | None:
+    """Measure a column, with one factor for all of its coordinates. None if it cannot tell rows apart."""
+    column = _known(column)
+    if weight == 0 or len(column.values) == 0:
+        return None
+    if isinstance(column, Sets):
+        return _embed_sets(column, scaling, weight)
+    return _embed_numbers(column, scaling, weight, spread_weight, symmetrised)
+
+
+def _embed_sets(column: Sets, scaling: str, weight: float) -> SetsEmbedding | None:
+    varying: Ints = np.flatnonzero(np.ptp(column.values, axis=0) > _ROUNDING)
+    if len(varying) == 0:
+        return None
+    means = column.values.mean(axis=0)
+    # By default sets keep their own scale: standardising them would inflate noise.
+    squared_unit = 1.0
+    if scaling == "auto":
+        squared_unit = means.sum()
+    elif scaling == "standard":
+        squared_unit = sum(grades.var() for grades in column.values.T)
+    elements = tuple(column.elements[e] for e in varying)
+    return SetsEmbedding(column.name, float(np.sqrt(weight / squared_unit)), elements, means[varying])
+
+
+def _embed_numbers(
+    column: Numbers, scaling: str, weight: float, spread_weight: float, symmetrised: bool
+) -> NumbersEmbedding | None:
+    lows, highs = column.values.min(axis=0), column.values.max(axis=0)
+    size = max(np.abs(lows).max(), np.abs(highs).max())
+    if not size < 1e150:
+        raise DataError(f"Column '{column.name}' holds a value of size {size:g}; values must be below 1e150.")
+    if (highs - lows).max() <= _ROUNDING * size:
+        return None
+    anchor = float(column.values[0, 0])
+    parts = _shifted(column, anchor)
+    means = np.array([part.mean() for part in parts])
+    # In units of `size`, squares neither overflow nor vanish.
+    centred = [(part - mean) / size for part, mean in zip(parts, means, strict=True)]
+    matrix = _alpha_matrix(column, spread_weight, symmetrised)
+    products = np.array([[np.einsum("i,i", a, b) for a in centred] for b in centred])
+    covariance = matrix.T @ products @ matrix / len(column.values)
+    variance = np.trace(covariance)
+    if variance <= max(_ROUNDING**2, _NULL_SHARE * np.trace(products) / len(column.values)):
+        return None
+
+    shape_variances, shape_axes = np.linalg.eigh(covariance[1:, 1:])
+    shape_axes = shape_axes[:, shape_variances > max(_NULL_SHARE * variance, _ROUNDING**2)][:, ::-1]
+    basis = np.zeros((4, 1 + shape_axes.shape[1]))
+    basis[0, 0] = 1
+    # An eigenvector's sign is arbitrary; fixing it keeps coordinates the same in any units.
+    basis[1:, 1:] = shape_axes * np.where(np.array([1, np.e, np.pi]) @ shape_axes < 0, -1, 1)
+
+    unit = 1.0
+    if scaling == "range":
+        unit = np.ptp(column.knots())
+    elif scaling != "none":
+        unit = size * np.sqrt(variance)
+    factor = float(np.sqrt(weight) / unit)
+    basis *= factor
+    _, h, _, s = means @ _parts_matrix(column)
+    return NumbersEmbedding(
+        column.name,
+        factor,
+        anchor,
+        basis,
+        means @ matrix @ basis,
+        max(h + s, 0.0),
+        spread_weight,
+        symmetrised,
+    )
