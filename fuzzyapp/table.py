@@ -143,7 +143,7 @@ class FuzzyTable:
         """One mean row per group, from (n,) group numbers or (n, k) weights. Missing cells are left out."""
 
         def total(values: Floats) -> Any:
-            return np.bincount(groups, values) if groups.ndim == 1 else values @ groups  # type: ignore[arg-type]
+            return np.bincount(groups, values) if groups.ndim == 1 else values @ groups
 
         def mean(column: Column) -> Column:
             missing = column.missing
