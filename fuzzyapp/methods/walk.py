@@ -1,0 +1,72 @@
+"""Memberships that follow the clusters' shapes: the chance that a random walk reaches each cluster's core first."""
+
+import numpy as np
+
+from fuzzyapp import progress
+from fuzzyapp.arrays import Floats, Ints, Mask
+from fuzzyapp.blocks import vector_kernel
+from fuzzyapp.methods.merge_tree import MergeTree
+
+_SWEEPS_PER_REPORT = 20
+_MOST_REPORTS = 25
+_SETTLED_CHANGE = 1e-4
+
+
+def walk_memberships(tree: MergeTree, labels: Ints, count: int) -> Floats:
+    """(m, count) for the nodes. A core is the denser half of a cluster, away from its border."""
+    graph = tree.graph
+    origins, targets = np.concatenate([graph.edges, graph.edges[:, ::-1]]).T
+    order = np.argsort(origins, kind="stable")
+    origins, targets = origins[order], targets[order]
+    starts = np.searchsorted(origins, np.arange(len(graph) + 1))
+    saddles = np.tile(tree.saddles, 2)[order]
+    steps = np.exp(np.minimum.reduceat(saddles, starts[:-1])[origins] - saddles)
+    steps /= np.add.reduceat(steps, starts[:-1])[origins]
+    border = np.zeros(len(graph), bool)
+    border[origins[labels[origins] != labels[targets]]] = True
+    free = np.flatnonzero(~_cores(tree.levels, labels, border))
+    chances = np.eye(count)[labels]
+    for done in range(_MOST_REPORTS):
+        progress.report(done / _MOST_REPORTS, "Working out memberships")
+        if _sweep(chances, free, starts, targets, steps) < _SETTLED_CHANGE:
+            break
+    return chances
+
+
+def _cores(levels: Floats, labels: Ints, border: Mask) -> Mask:
+    order = np.lexsort((levels, border, labels))
+    sizes = np.bincount(labels)
+    rank = np.empty(len(labels), np.int64)
+    rank[order] = np.arange(len(labels)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    return (rank == 0) | (~border & (rank < sizes[labels] / 2))
+
+
+@vector_kernel
+def _sweep(chances: Floats, free: Ints, starts: Ints, targets: Ints, steps: Floats) -> float:
+    """Gauss-Seidel sweeps that set each free node to the mean of its neighbours. Returns the last one's change."""
+    mean = np.empty(chances.shape[1])
+    change = 0.0
+    for _ in range(_SWEEPS_PER_REPORT):
+        change = 0.0
+        for node in free:
+            for c in range(len(mean)):
+                mean[c] = 0
+            for e in range(starts[node], starts[node + 1]):
+                step, other = steps[e], chances[targets[e]]
+                for c in range(len(mean)):
+                    mean[c] += step * other[c]
+            for c in range(len(mean)):
+                change = max(change, abs(mean[c] - chances[node, c]))
+                chances[node, c] = mean[c]
+    return change
+
+
+def led_by(memberships: Floats, labels: Ints) -> Floats:
+    """Move each row toward its label just far enough for that to be its largest membership."""
+    rows = np.arange(len(labels))
+    own = memberships[rows, labels]
+    memberships[rows, labels] = 0
+    behind = np.maximum(memberships.max(axis=1) - own + 1e-3, 0)
+    memberships[rows, labels] = own + behind
+    memberships /= memberships.sum(axis=1, keepdims=True)
+    return memberships
