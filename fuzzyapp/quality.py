@@ -1,0 +1,224 @@
+"""How good a clustering is: against known classes or another run, and by its own geometry."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from fuzzyapp import limits
+from fuzzyapp.arrays import Floats, Ints
+from fuzzyapp.blocks import map_blocks
+from fuzzyapp.cache import cached
+from fuzzyapp.errors import DataError
+from fuzzyapp.result import Result
+from fuzzyapp.sampling import sample_note, view_rows
+
+# Indices compare every pair of rows. With this many, a silhouette's sampling error is under 0.01.
+INDEX_ROWS = 2000
+
+
+class Agreement(NamedTuple):
+    """All three are 1 when two groupings are the same. ARI is 0 by chance."""
+
+    acc: float
+    ari: float
+    nmi: float
+
+    def __str__(self) -> str:
+        return f"ACC {self.acc:.3f}, ARI {self.ari:.3f}, NMI {self.nmi:.3f}"
+
+
+def agreement(known: ArrayLike, labels: ArrayLike) -> Agreement:
+    """Score `labels` against known classes or another run's labels. Rows of unknown class are skipped."""
+    counts = _crossed(known, labels)[0]
+    classes, clusters = _best_pairs(counts)
+    accuracy = counts[classes, clusters].sum() / counts.sum()
+    return Agreement(float(accuracy), _adjusted_rand(counts), _normalised_information(counts))
+
+
+def confusion(known: ArrayLike, labels: ArrayLike) -> pd.DataFrame:
+    """Row counts by class (down) and cluster (across), with each class level with its cluster on the diagonal."""
+    counts, classes, clusters = _crossed(known, labels)
+    across = np.argsort(clusters, kind="stable")
+    counts = counts[:, across]
+    place = np.full(len(classes), len(clusters))
+    matched, partners = _best_pairs(counts)
+    place[matched] = partners
+    down = np.argsort(place, kind="stable")
+    return pd.DataFrame(counts[down], pd.Index(classes[down], name="class"), pd.Index(clusters[across], name="cluster"))
+
+
+def match_clusters(labels: Ints, reference: Ints) -> Ints:
+    """For each cluster of `labels`, the cluster of `reference` that it stands for, one to one.
+
+    Clusters left without a partner get new numbers after the reference's, so `match[labels]` can colour a chart.
+    """
+    counts = cross_counts(labels, reference)
+    own, partners = _best_pairs(counts)
+    match = np.full(len(counts), -1)
+    match[own] = partners
+    match[match < 0] = counts.shape[1] + np.arange(len(counts) - len(own))
+    return match
+
+
+def cross_counts(down: Ints, across: Ints) -> Ints:
+    """How many rows have each pair of group numbers."""
+    height, width = int(down.max()) + 1, int(across.max()) + 1
+    limits.CELLS.check(height * width, "The table of classes by clusters")
+    return np.bincount(down.astype(np.int64) * width + across, minlength=height * width).reshape(height, width)
+
+
+def _crossed(known: ArrayLike, labels: ArrayLike) -> tuple[Ints, np.ndarray, np.ndarray]:
+    class_of, classes = pd.factorize(np.asarray(known))
+    labels = np.asarray(labels)
+    if len(class_of) != len(labels):
+        raise DataError(f"There are {len(class_of):,} known classes for {len(labels):,} labels.")
+    if len(classes) == 0:
+        raise DataError("No row has a known class.")
+    cluster_of, clusters = pd.factorize(labels[class_of >= 0], use_na_sentinel=False)
+    return cross_counts(class_of[class_of >= 0], cluster_of), np.asarray(classes), np.asarray(clusters)
+
+
+def _best_pairs(counts: Ints) -> tuple[Ints, Ints]:
+    """The one-to-one pairs of rows and columns with the largest total, by shortest augmenting paths.
+
+    SciPy has this too, but importing it would hold up the first chart for longer than the clustering does.
+    """
+    height, width = counts.shape
+    if height > width:
+        return _best_pairs(counts.T)[::-1]
+    owner = np.full(width, -1)
+    row_price, column_price = np.zeros(height), np.zeros(width)
+    for start in range(height):
+        reach, came_from, seen = np.full(width, np.inf), np.full(width, -1), np.zeros(width, bool)
+        row, column, length = start, -1, 0.0
+        while row >= 0:
+            offer = length - counts[row] - row_price[row] - column_price
+            better = ~seen & (offer < reach)
+            reach[better], came_from[better] = offer[better], column
+            # Counts are whole, so half a point only breaks ties: toward a free column, which ends the search.
+            column = int(np.where(seen, np.inf, reach + 0.5 * (owner >= 0)).argmin())
+            seen[column], length, row = True, reach[column], owner[column]
+        taken = seen & (owner >= 0)
+        row_price[start] += length
+        row_price[owner[taken]] += length - reach[taken]
+        column_price[seen] -= length - reach[seen]
+        while column >= 0:
+            owner[column] = start if came_from[column] < 0 else owner[came_from[column]]
+            column = came_from[column]
+    columns = np.flatnonzero(owner >= 0)
+    return owner[columns], columns
+
+
+def _adjusted_rand(counts: Ints) -> float:
+    # Python's integers, since products of pair counts pass 2**63 at about 80,000 rows.
+    both, in_class, in_cluster, every = (
+        int(np.sum(sizes * (sizes - 1) // 2))
+        for sizes in (counts, counts.sum(axis=1), counts.sum(axis=0), counts.sum())
+    )
+    room = every * (in_class + in_cluster) - 2 * in_class * in_cluster
+    return 2 * (every * both - in_class * in_cluster) / room if room else 1.0
+
+
+def _normalised_information(counts: Ints) -> float:
+    shares = counts / counts.sum()
+    apart = _surprise(shares.sum(axis=0)).sum() + _surprise(shares.sum(axis=1)).sum()
+    return float(np.clip(2 * (1 - _surprise(shares).sum() / apart), 0, 1)) if counts.size > 1 else 1.0
+
+
+def _surprise(shares: Floats) -> Floats:
+    return -shares * np.log(np.where(shares > 0, shares, 1))
+
+
+@dataclass(frozen=True)
+class Index:
+    """How to read an index. `better` is 1 when higher is better and -1 when lower is."""
+
+    title: str
+    better: int
+    meaning: str
+
+
+INDICES = {
+    "silhouette": Index("Silhouette", 1, "How much nearer rows are to their own cluster than to the next; -1 to 1."),
+    "fuzzy_silhouette": Index("Fuzzy silhouette", 1, "The silhouette, with ambiguous rows counting for less."),
+    "xie_beni": Index("Xie-Beni", -1, "Spread within clusters over the squared gap between the two closest."),
+    "partition_coefficient": Index("Partition coefficient", 1, "1 for crisp memberships, 1/k for even ones."),
+    "partition_entropy": Index("Partition entropy", -1, "0 for crisp memberships, log k for even ones."),
+    "fuzziness_index": Index("Fuzziness index", -1, "The c-means paper's own index: 0 for crisp, 1 for even."),
+}
+
+
+@dataclass(frozen=True)
+class Indices:
+    """The indices that `INDICES` describes. They are NaN where undefined, as with a single cluster."""
+
+    silhouette: float
+    fuzzy_silhouette: float
+    xie_beni: float
+    partition_coefficient: float
+    partition_entropy: float
+    fuzziness_index: float
+    note: str = ""
+    """States the sample, if one was used."""
+
+    def values(self) -> dict[str, float]:
+        return {name: getattr(self, name) for name in INDICES}
+
+
+@cached
+def indices(result: Result) -> Indices:
+    """Judge a result without known classes, in the distance that its fit used."""
+    if result.n_clusters < 2:
+        return Indices(**dict.fromkeys(INDICES, np.nan), note="")
+    rows = view_rows(result.labels, INDEX_ROWS, result.sizes)
+    labels, grades = result.labels[rows], result.grades(rows)
+    members = np.eye(result.n_clusters)[labels]
+    # The sample favours small clusters; these weights undo that.
+    weights = result.sizes[labels] / members.sum(axis=0)[labels] / len(result.labels)
+    pulls = weights[:, None] * grades**2
+    shares = pulls / np.maximum(pulls.sum(axis=0), np.finfo(float).tiny)
+
+    def sums(start: int, stop: int) -> tuple[Floats, Floats]:
+        distances = result.distances(rows[start:stop], rows)
+        return distances @ members, distances**2 @ shares
+
+    to_members, squares = map(np.vstack, zip(*map_blocks(sums, len(rows), 256), strict=True))
+    widths = _silhouettes(to_members, labels)
+    second, first = np.partition(grades, -2, axis=1)[:, -2:].T
+    certainty = weights * (first - second)
+    return Indices(
+        silhouette=float(weights @ widths),
+        fuzzy_silhouette=float(certainty @ widths / certainty.sum()) if certainty.any() else np.nan,
+        xie_beni=_xie_beni(squares, shares, pulls),
+        partition_coefficient=float(pulls.sum()),
+        partition_entropy=float(weights @ _surprise(grades).sum(axis=1)),
+        fuzziness_index=float(weights @ np.minimum(grades, 1 - grades).sum(axis=1)),
+        note=sample_note(len(rows), len(result.labels)),
+    )
+
+
+def _silhouettes(to_members: Floats, labels: Ints) -> Floats:
+    """From each row's summed distances to each cluster. A row that is alone in its cluster scores 0."""
+    sizes, own = np.bincount(labels, minlength=to_members.shape[1]), (np.arange(len(labels)), labels)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        means = np.where(sizes > 0, to_members / sizes, np.inf)
+        within = to_members[own] / (sizes[labels] - 1)
+        means[own] = np.inf
+        between = means.min(axis=1)
+        return np.nan_to_num((between - within) / np.maximum(within, between))
+
+
+def _xie_beni(squares: Floats, shares: Floats, pulls: Floats) -> float:
+    """With each centre the mean of the rows weighted by squared membership.
+
+    Distances to such a mean follow from the distances between rows, so this needs no coordinates and holds in the
+    density-peaks paper's distance too.
+    """
+    between = shares.T @ squares
+    spreads = between.diagonal() / 2
+    gap = (between - spreads - spreads[:, None])[np.triu_indices(len(spreads), 1)].min()
+    # Centres that coincide leave a gap of rounding error, of either sign.
+    return float(pulls.sum(axis=0) @ spreads / gap) if gap > 1e-12 * spreads.max() else np.inf
