@@ -1,0 +1,86 @@
+"""How many round clusters there are, and whether there are any. Judged on k-means, so K and theta never move it."""
+
+import numpy as np
+
+from fuzzyapp import progress
+from fuzzyapp.cache import cached
+from fuzzyapp.geometry import Space
+from fuzzyapp.methods.cmeans_rows import batch_for, batch_of, principal_variances, search_rows
+from fuzzyapp.methods.cmeans_starts import best_k_means, ladder
+from fuzzyapp.result import Choice
+
+_MOST_CLUSTERS = 60
+_ROWS_PER_CLUSTER = 3
+_FEW_VALUES = 8
+_LOOK_AHEAD = 4
+# Any further cluster takes about this share off the sum of squares, just by fitting noise.
+_NOISE_GAIN = 0.02
+_CANDIDATES = 4
+# Even rows are drawn until there are this many in all, to average out their own luck.
+_EVEN_ROWS = 1000
+_MOST_DRAWS = 8
+
+
+@cached
+def choose_count(space: Space, seed: int) -> Choice:
+    """The count whose last cluster gains most against any later one, among those that beat evenly spread rows."""
+    if _only_a_few_values(space):
+        return Choice(len(space.distinct), f"The table has only {len(space.distinct)} distinct rows.")
+    progress.report(0, "Choosing the number of clusters")
+    batch = batch_for(space, False, search_rows(), seed)
+    most = int(np.clip(len(batch) // _ROWS_PER_CLUSTER, 2, _MOST_CLUSTERS))
+    rungs = ladder(batch, min(most + _LOOK_AHEAD, len(batch) - 1), np.random.default_rng(seed))
+    squares = np.minimum.accumulate([left for _, left in rungs][::-1])
+    gains = -np.diff(np.log(squares + 1e-9 * squares[0]))
+    later = np.append(np.maximum.accumulate(gains[::-1])[::-1][1:], 0)
+    scores = ((gains + _NOISE_GAIN) / (later + _NOISE_GAIN))[: most - 1]
+    counts = (2 + np.argsort(-scores.round(6), kind="stable")[:_CANDIDATES]).tolist()
+    count = next((count for count in counts if _beats_even_rows(space, count, seed)), counts[0])
+    gain, next_gain = -np.expm1([-gains[count - 2], -later[count - 2]])
+    reason = (
+        f"Going from {count - 1} to {count} clusters removes {gain:.0%} of the spread that is left, "
+        f"and no further cluster removes more than {next_gain:.0%}."
+    )
+    return Choice(count, reason, tuple(other for other in counts if other != count)[:2])
+
+
+def is_structured(space: Space, count: int, seed: int) -> bool:
+    """Whether there are clear round clusters, at `count` or else at the count that we would choose."""
+    return (
+        _only_a_few_values(space)
+        or _beats_even_rows(space, count, seed)
+        or _beats_even_rows(space, int(choose_count(space, seed).value), seed)
+    )
+
+
+def _only_a_few_values(space: Space) -> bool:
+    distinct = len(space.distinct)
+    return distinct <= 3 or (distinct <= _FEW_VALUES and space.distinct.weights.mean() >= _ROWS_PER_CLUSTER)
+
+
+@cached
+def _beats_even_rows(space: Space, count: int, seed: int) -> bool:
+    return 1 < count <= _MOST_CLUSTERS and tightness(space, count, seed) > 0
+
+
+def tightness(space: Space, count: int, seed: int) -> float:
+    """How much less k-means leaves than on an evenly filled box of the same variances, as a log, less its noise.
+
+    Of all shapes with one mode, an even one is about the easiest to split. Both are measured only along the
+    count - 1 widest axes, which are all that the centres can span: other columns would drown the difference.
+    """
+    batch = batch_for(space, False, search_rows(), seed)
+    variances = principal_variances(batch.centred, batch.weights)
+    spanned = variances[: count - 1]
+    left = best_k_means(space, count, seed)[1] / batch.weights.sum() - variances[count - 1 :].sum()
+    sampled = len(batch) < len(space.distinct)
+    rows = min(len(batch) if sampled else int(batch.weights.sum()), _EVEN_ROWS)
+    if rows < _ROWS_PER_CLUSTER * count:
+        return -np.inf
+    rng = np.random.default_rng(seed)
+    shares = []
+    for _ in range(min(_EVEN_ROWS // rows, _MOST_DRAWS)):
+        points = rng.random((rows, len(spanned)))
+        even = batch_of((points - points.mean(axis=0)) / points.std(axis=0) * np.sqrt(spanned), np.ones(rows))
+        shares.append(next(ladder(even, count, rng))[1] / rows)
+    return float(np.log(np.mean(shares) / max(left, 1e-12 * spanned[0])) - 0.03 - 2 / np.sqrt(rows))
