@@ -17,6 +17,8 @@ _HOMES = {
     "Space": "geometry",
     "Result": "result",
     "read_table": "reading",
+    "Schema": "reading",
+    "Recipe": "recipe",
     "generate": "samples",
     "DensityPeaks": "estimators",
     "FuzzyCMeans": "estimators",

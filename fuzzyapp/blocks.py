@@ -7,6 +7,7 @@ and their results are returned in order, so nothing depends on the number of thr
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar
 
@@ -29,7 +30,11 @@ def vector_kernel(function: F) -> F:
 
 
 def _compiled(function: Any, relaxed: Any) -> Any:
-    return numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=relaxed or False)(function)
+    compiled = numba.njit(nogil=True, error_model="numpy", fastmath=relaxed or False)(function)
+    # Numba refuses to cache when no folder is writable; each process then compiles for itself.
+    with suppress(RuntimeError):
+        compiled.enable_caching()
+    return compiled
 
 
 def thread_count() -> int:

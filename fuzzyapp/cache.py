@@ -8,7 +8,7 @@ import sys
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import fields, is_dataclass
 from functools import wraps
@@ -22,13 +22,20 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _active: ContextVar[tuple["Cache", str] | None] = ContextVar("cache", default=None)
+_admitted: ContextVar[bool] = ContextVar("admitted", default=False)
 
 
 class Cache:
-    """Least recently used entries go first once `max_bytes` is passed. Owners never share an entry."""
+    """Least recently used entries go first once `max_bytes` is passed. Owners never share an entry.
 
-    def __init__(self, max_bytes: int = 1000 * MB) -> None:
+    Work that is not remembered runs inside `admit(bytes of its input)`, which may refuse it.
+    """
+
+    def __init__(
+        self, max_bytes: int = 1000 * MB, admit: Callable[[int], AbstractContextManager[Any]] = nullcontext
+    ) -> None:
         self.max_bytes = max_bytes
+        self.admit = admit
         self.bytes = 0
         self._entries: OrderedDict[tuple[str, str], tuple[Any, int]] = OrderedDict()
         # Re-entrant because the garbage collector may call `forget` at any moment.
@@ -42,12 +49,19 @@ class Cache:
         finally:
             _active.reset(token)
 
-    def get(self, owner: str, key: str, compute: Callable[[], T]) -> T:
+    def get(self, owner: str, key: str, compute: Callable[[], T], inputs: tuple[Any, ...] = ()) -> T:
         with self._lock:
             if (entry := self._entries.get((owner, key))) is not None:
                 self._entries.move_to_end((owner, key))
                 return entry[0]
-        value = compute()
+        # A stage inside another was admitted with it.
+        given = 0 if _admitted.get() else max(map(_input_size, inputs), default=0)
+        token = _admitted.set(True)
+        try:
+            with self.admit(given):
+                value = compute()
+        finally:
+            _admitted.reset(token)
         size = size_of(value)
         with self._lock:
             if size <= self.max_bytes and (owner, key) not in self._entries:
@@ -56,6 +70,11 @@ class Cache:
                 while self.bytes > self.max_bytes:
                     self.bytes -= self._entries.popitem(last=False)[1][1]
         return value
+
+    def clear(self) -> None:
+        with self._lock:
+            self._entries.clear()
+            self.bytes = 0
 
     def forget(self, owner: str) -> None:
         with self._lock:
@@ -82,7 +101,7 @@ def cached(stage: Callable[P, T]) -> Callable[P, T]:
         if (active := _active.get()) is None:
             return stage(*args, **kwargs)
         key = key_of(stage.__module__, stage.__qualname__, args, kwargs)
-        return active[0].get(active[1], key, lambda: stage(*args, **kwargs))
+        return active[0].get(active[1], key, lambda: stage(*args, **kwargs), args)
 
     return remembered
 
@@ -105,12 +124,20 @@ def _plain(value: Any) -> Any:
     raise TypeError(f"A {type(value).__name__} cannot be part of a cache key.")
 
 
+def _input_size(value: Any) -> int:
+    # A space or a result is as much work as its table, and a table as its feature values.
+    table = getattr(value, "table", value)
+    return size_of(getattr(table, "columns", table))
+
+
 def size_of(value: Any, nested: bool = False) -> int:
     """Bytes held. A table, space or result inside another value is counted where it is cached itself."""
     if nested and hasattr(type(value), "key"):
         return 0
     if isinstance(value, np.ndarray):
         return value.nbytes * (8 if value.dtype == object else 1)
+    if hasattr(value, "memory_usage"):
+        return int(np.sum(value.memory_usage()))
     if isinstance(value, Mapping):
         value = list(value.values())
     if isinstance(value, tuple | list):

@@ -33,6 +33,7 @@ class Limit:
 
 FILE_MB = Limit("FILE_MB", 1000, "MB")
 EXPANDED_MB = Limit("EXPANDED_MB", 1000, "MB once expanded")
+RECIPE_MB = Limit("RECIPE_MB", 20, "MB")
 ROWS = Limit("ROWS", 5_000_000, "rows")
 COLUMNS = Limit("COLUMNS", 10_000, "columns")
 CELLS = Limit("CELLS", 100_000_000, "values")

@@ -127,6 +127,7 @@ class BallsSettings(Settings):
 
 
 METHODS: dict[str, type[Settings]] = {kind.method: kind for kind in (PeaksSettings, CMeansSettings, BallsSettings)}
+PARAMS = {name: param for kind in METHODS.values() for name, param in params_of(kind).items()}
 
 
 def make_settings(method: str, values: Mapping[str, Any] | None = None) -> Settings:

@@ -1,0 +1,3 @@
+from fuzzyapp.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,57 @@
+"""The `fuzzyapp` command. Each subcommand is a module with `add_arguments(parser)` and `run(args)`."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from fuzzyapp import progress
+from fuzzyapp.cli.output import progress_line, say
+from fuzzyapp.errors import DataError
+
+_COMMANDS = {
+    "cluster": "cluster a table and write every row with its cluster and memberships",
+    "inspect": "show how a file is read",
+    "generate": "write a generated table with known classes",
+    "sweep": "try many values of a parameter and score each",
+    "segment": "segment one image, or several aligned ones",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    name = arguments.pop(0) if arguments and arguments[0] in _COMMANDS else None
+    # Only the command in use is imported, so that each starts quickly.
+    command = import_module(f"fuzzyapp.cli.{name or 'serve'}")
+    if name:
+        parser = argparse.ArgumentParser(f"fuzzyapp {name}", description=_COMMANDS[name].capitalize() + ".")
+    else:
+        parser = argparse.ArgumentParser(
+            "fuzzyapp",
+            description="Clustering for intervals, fuzzy numbers, words and graded sets. Alone, this starts the app.",
+            epilog="commands:\n" + "\n".join(f"  {each:10}{what}" for each, what in _COMMANDS.items()),
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+    command.add_arguments(parser)
+    args = parser.parse_args(arguments)
+    try:
+        with progress.watching(progress_line()):
+            command.run(args)
+    except DataError as error:
+        return _fail(str(error))
+    except BrokenPipeError:
+        # The reader of our output, such as `head`, has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+    except MemoryError:
+        return _fail("There is not enough memory for this. Try fewer rows, columns or clusters.")
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _fail(message: str) -> int:
+    say(f"fuzzyapp: {message}")
+    return 2

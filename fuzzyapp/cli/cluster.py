@@ -1,0 +1,57 @@
+"""`fuzzyapp cluster`: every input row, in order, with its cluster and memberships."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from fuzzyapp.cache import remembering
+from fuzzyapp.cli.output import check_outputs, say, table_format, write_outputs
+from fuzzyapp.cli.recipe_flags import add_recipe_arguments, recipe_from
+from fuzzyapp.export import csv_bytes, rows_frame, xlsx_bytes
+from fuzzyapp.quality import agreement
+from fuzzyapp.result import Result
+from fuzzyapp.settings import METHODS, PARAMS
+from fuzzyapp.wording import counted, joined, method_title
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_recipe_arguments(parser)
+    group = parser.add_argument_group("output")
+    group.add_argument("-o", "--output", type=Path, metavar="OUT.csv|OUT.xlsx", help="by default, standard output")
+    group.add_argument("--save-recipe", type=Path, metavar="R.json", help="save what is needed to repeat this run")
+    group.add_argument("--report", type=Path, metavar="R.html", help="write a report that opens offline")
+
+
+def run(args: argparse.Namespace) -> None:
+    check_outputs([args.output, args.save_recipe, args.report], [args.file, args.recipe])
+    workbook = table_format(args.output) == "xlsx"
+    recipe = recipe_from(args)
+    table = recipe.read(args.file)
+    with remembering():
+        if recipe.method is None:
+            advice = recipe.recommendation(table)
+            say(f"{METHODS[advice.method].title} is recommended. {advice.reason}")
+            recipe = replace(recipe, method=advice.method)
+        result = recipe.fit(table)
+    _describe(result)
+    names = recipe.cluster_names
+    contents = {args.output: xlsx_bytes(result, names) if workbook else csv_bytes(rows_frame(result, names))}
+    if args.save_recipe:
+        contents[args.save_recipe] = recipe.settled(table).to_json().encode()
+    if args.report:
+        from fuzzyapp.report import html_report
+
+        contents[args.report] = html_report(result, names, title=args.file.name).encode()
+    write_outputs(contents)
+
+
+def _describe(result: Result) -> None:
+    found = f"{counted(result.n_clusters, 'cluster')} in {counted(len(result.labels), 'row')}"
+    say(f"{method_title(result.settings)}: {found}.")
+    for name, choice in result.choices.items():
+        others = f" Also likely: {joined([f'{value:g}' for value in choice.runners_up])}." if choice.runners_up else ""
+        say(f"{PARAMS[name].label} = {choice.value:.4g}. {choice.reason}{others}")
+    if result.table.labels is not None:
+        say(f"Against the known classes: {agreement(result.table.labels, result.labels)}.")
+    for note in result.notes:
+        say(f"Note: {note}")

@@ -1,0 +1,32 @@
+"""`fuzzyapp generate`: a seeded table with known classes, in our own layout."""
+
+import argparse
+from pathlib import Path
+
+from fuzzyapp.cli.flags import add_flags, flag_values
+from fuzzyapp.cli.output import check_outputs, table_format, write_outputs
+from fuzzyapp.export import csv_bytes, workbook_bytes
+from fuzzyapp.params import Param, params_of
+from fuzzyapp.reading import to_frame
+from fuzzyapp.samples import GENERATORS, generate
+from fuzzyapp.settings import SEED
+
+
+def _params(name: str) -> dict[str, Param]:
+    return {"seed": SEED} | params_of(GENERATORS[name].options)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    names = parser.add_subparsers(dest="name", metavar="NAME", required=True)
+    for name, generator in GENERATORS.items():
+        own = names.add_parser(name, help=generator.title, description=generator.description)
+        own.add_argument("--cells", action="store_true", help="write each value in one cell, such as [1, 2]")
+        own.add_argument("-o", "--output", type=Path, metavar="OUT.csv|OUT.xlsx", help="by default, standard output")
+        add_flags(own, _params(name), "parameters")
+
+
+def run(args: argparse.Namespace) -> None:
+    check_outputs([args.output])
+    workbook = table_format(args.output) == "xlsx"
+    frame = to_frame(generate(args.name, **flag_values(args, _params(args.name))), cells=args.cells)
+    write_outputs({args.output: workbook_bytes({"rows": frame}) if workbook else csv_bytes(frame)})

@@ -1,0 +1,41 @@
+"""The flags that say which table to read and how to cluster it, shared by `cluster` and `sweep`."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from fuzzyapp import limits
+from fuzzyapp.cli.flags import add_flags, flag_of, flag_values
+from fuzzyapp.cli.reading import add_reading_arguments, schema_from
+from fuzzyapp.errors import DataError
+from fuzzyapp.params import params_of
+from fuzzyapp.recipe import Recipe
+from fuzzyapp.settings import METHODS, PARAMS
+
+
+def add_recipe_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, help="a CSV, text, workbook or Parquet file")
+    parser.add_argument("--method", choices=list(METHODS), help="by default, the one recommended for the table")
+    parser.add_argument("--recipe", type=Path, metavar="R.json", help="replay a saved recipe; other flags override it")
+    add_flags(parser, PARAMS, "parameters")
+    add_reading_arguments(parser)
+
+
+def recipe_from(args: argparse.Namespace) -> Recipe:
+    recipe = Recipe()
+    if args.recipe is not None:
+        limits.RECIPE_MB.check(args.recipe.stat().st_size / limits.MB, "The recipe")
+        recipe = Recipe.from_json(args.recipe.read_bytes())
+    values = flag_values(args, PARAMS)
+    method = args.method or recipe.method
+    for name in values:
+        takers = [each for each, settings in METHODS.items() if name in params_of(settings)]
+        # A parameter that only one method has says which method is meant.
+        method = method or (takers[0] if len(takers) == 1 else None)
+        if method is not None and method not in takers:
+            raise DataError(f"{flag_of(name, PARAMS[name])} is a parameter of {takers[0]}, but the method is {method}.")
+    if "n_clusters" in values:
+        values.setdefault("centres", None)
+    changed = replace(recipe.with_values(**values), method=method, schema=schema_from(args, recipe.schema))
+    # Names were given to the recipe's own clusters, which other settings would renumber.
+    return changed if changed == recipe else replace(changed, cluster_names={})

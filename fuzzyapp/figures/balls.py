@@ -1,0 +1,43 @@
+"""The granular balls over the rows, with the links that joined them."""
+
+import numpy as np
+
+from fuzzyapp.figures.rows import MOST_SVG_POINTS, by_cluster, line_trace, row_traces
+from fuzzyapp.figures.style import INK, Figure, Names, colour, figure
+from fuzzyapp.geometry.plane import Plane, make_plane
+from fuzzyapp.result import BallsResult
+from fuzzyapp.sampling import sample_note, view_rows
+
+_MOST_BALLS = 2500
+_MOST_ROWS = MOST_SVG_POINTS // 2
+
+
+def ball_overlay(result: BallsResult, plane: Plane | None = None, names: Names | None = None) -> Figure:
+    plane = plane or make_plane(result.space)
+    leaves = result.balls.leaves
+    centres, radii = result.balls.centres[leaves], result.balls.radii[leaves]
+    shown = view_rows(result.ball_labels, _MOST_BALLS)
+    outlines = plane.outlines(centres[shown], radii[shown], corners=32 if len(shown) < 400 else 12)
+    traces = [
+        line_trace(outlines[own], colour(cluster, 0.6), legendgroup=str(cluster))
+        for cluster, own in by_cluster(result.ball_labels[shown], result.n_clusters)
+    ]
+    rows = view_rows(result.labels, _MOST_ROWS, result.sizes)
+    dots = row_traces(result, rows, plane.place(result.space.transform(result.table.take(rows))), names)
+    for trace in dots:
+        trace["marker"]["size"] *= 0.6
+    links = result.links[np.isin(result.links, shown).all(axis=1)]
+    traces += [*dots, line_trace(plane.place(centres)[links], INK, opacity=0.55)]
+
+    notes = [
+        f"{len(leaves):,} balls"
+        + (f", of which a seeded {len(shown):,} are drawn." if len(shown) < len(leaves) else ".")
+    ]
+    if plane.projected:
+        notes.append(
+            f"This is a projection of {centres.shape[1]} dimensions, so balls that overlap here may lie apart."
+        )
+    if not (plane.x.direction.any() and plane.y.direction.any()):
+        notes.append("One axis plays no part in the distance, so the balls are flat along it.")
+    notes.append(sample_note(len(rows), len(result.labels)))
+    return figure(traces, plane.x.title, plane.y.title, " ".join(notes).strip())

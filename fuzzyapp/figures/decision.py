@@ -1,0 +1,70 @@
+"""The charts of density peaks: the decision graph, ranked gamma and the entropy curve."""
+
+import numpy as np
+
+from fuzzyapp.arrays import Floats, Ints
+from fuzzyapp.figures.rows import centre_trace, row_traces
+from fuzzyapp.figures.style import INK, MUTED, Figure, Names, axis, figure
+from fuzzyapp.result import PeaksResult
+from fuzzyapp.sampling import seeded_rows
+
+# Candidate centres are all drawn; the crowd at the bottom of the graph only needs its outline.
+_CANDIDATES = 150
+_CROWD = 600
+_RANKS = 20
+
+
+def _largest(values: Floats, count: int) -> Ints:
+    """Positions of the `count` largest values, largest first."""
+    # The sample's own cut-off is never above the true one, and spares a partition of every row.
+    sample = values[:: max(1, len(values) // (50 * count))]
+    top = np.flatnonzero(values >= np.sort(sample)[-min(count, len(sample))])
+    if len(top) > count:
+        top = np.sort(top[np.argpartition(-values[top], count)[:count]])
+    return top[np.argsort(-values[top], kind="stable")]
+
+
+def decision_graph(result: PeaksResult, names: Names | None = None) -> Figure:
+    crowd = seeded_rows(len(result.rho), _CROWD)
+    candidates = [_largest(result.gamma, _CANDIDATES), _largest(result.delta, _CANDIDATES)]
+    rows = np.setdiff1d(np.concatenate([crowd, *candidates]), result.centres)
+    traces = row_traces(result, rows, np.column_stack([result.rho[rows], result.delta[rows]]), names)
+    centres = np.column_stack([result.rho[result.centres], result.delta[result.centres]])
+    traces.append(centre_trace(centres, names, result.centres))
+    sampled = len(rows) + result.n_clusters < len(result.rho)
+    note = f"It shows the likeliest centres and a seeded {_CROWD} of {len(result.rho):,} rows." if sampled else ""
+    return figure(traces, "Density ρ", "Distance to a denser row δ", note, showlegend=False, dragmode="select")
+
+
+def ranked_gamma(result: PeaksResult, names: Names | None = None) -> Figure:
+    rows = _largest(result.gamma, max(_RANKS, 2 * result.n_clusters))
+    positions = np.column_stack([np.arange(1, len(rows) + 1), result.gamma[rows]])
+    chosen = np.isin(rows, result.centres)
+    traces = row_traces(result, rows, positions, names)
+    for trace in traces:
+        trace["marker"]["size"] = np.where(np.isin(trace["customdata"], rows[chosen]), 13, 6)
+    return figure(traces, "Rank", "Peak strength γ", showlegend=False, dragmode="select")
+
+
+def entropy_curve(result: PeaksResult) -> Figure:
+    cutoffs, entropies, note = result.entropy_curve()
+    curve = {
+        "type": "scatter",
+        "mode": "lines",
+        "x": cutoffs,
+        "y": entropies,
+        "line": {"color": MUTED},
+        "hovertemplate": "L* %{x:.3g}<br>entropy %{y:.4g}<extra></extra>",
+    }
+    mark = {
+        "type": "scatter",
+        "mode": "markers+text",
+        "x": [result.cutoff],
+        "y": [np.interp(np.log(result.cutoff), np.log(cutoffs), entropies)],
+        "text": [f"L* = {result.cutoff:.3g}"],
+        "textposition": "top center",
+        "cliponaxis": False,
+        "marker": {"color": INK, "size": 9},
+        "hoverinfo": "skip",
+    }
+    return figure([curve, mark], y="Entropy", note=note, showlegend=False, xaxis=axis("Cutoff L*", type="log", dtick=1))

@@ -1,0 +1,111 @@
+"""Table rows as the points of a chart: which are shown, their colours, and what hovering says."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzyapp.arrays import Floats, Ints
+from fuzzyapp.cache import cached
+from fuzzyapp.figures.style import INK, PAPER, Names, Trace, cluster_name, colour, plain, symbol
+from fuzzyapp.result import Result
+from fuzzyapp.sampling import seeded_rows
+from fuzzyapp.table import FuzzyTable
+
+MOST_POINTS = 10_000
+# SVG is crisper, and a page has room for only eight WebGL charts, but it is slow past this many points.
+MOST_SVG_POINTS = 1500
+_HOVER_COLUMNS = 12
+_LEGEND_ENTRIES = 12
+# Clusters past this many share traces, since each trace costs the browser milliseconds.
+_MOST_TRACES = 50
+
+
+def hover_texts(table: FuzzyTable, rows: Ints) -> NDArray[Any]:
+    """Each row's name and its cells as the user wrote them."""
+    if len(rows) < MOST_POINTS // 4:
+        return _hover_texts(table, rows)
+    known, known_texts = _usual_hover_texts(table)
+    positions = np.searchsorted(known, rows).clip(max=len(known) - 1)
+    texts, new = known_texts[positions], known[positions] != rows
+    if new.any():
+        texts[new] = _hover_texts(table, rows[new])
+    return texts
+
+
+@cached
+def _usual_hover_texts(table: FuzzyTable) -> tuple[Ints, NDArray[Any]]:
+    rows = seeded_rows(len(table), MOST_POINTS)
+    return rows, _hover_texts(table, rows)
+
+
+def _hover_texts(table: FuzzyTable, rows: Ints) -> NDArray[Any]:
+    lines = [[f"<b>{plain(name)}</b>" for name in table.row_names(rows)]]
+    for column in table.columns[:_HOVER_COLUMNS]:
+        heading = plain(column.name, 30)
+        lines.append([f"{heading}: {plain(cell) or 'missing'}" for cell in table.written(column.name, rows)])
+    if table.labels is not None:
+        lines.append([f"known class: {'none' if label is None else plain(str(label))}" for label in table.labels[rows]])
+    if len(table.columns) > _HOVER_COLUMNS:
+        lines.append([f"and {len(table.columns) - _HOVER_COLUMNS:,} more columns"] * len(rows))
+    return np.array(["<br>".join(row) for row in zip(*lines, strict=True)], dtype=object)
+
+
+def by_cluster(labels: Ints, count: int) -> Iterator[tuple[int, Ints]]:
+    """Each cluster that gets a trace, with the positions in `labels` that it draws."""
+    for cluster in range(min(count, _MOST_TRACES)):
+        yield cluster, np.flatnonzero(labels % _MOST_TRACES == cluster)
+
+
+def row_traces(result: Result, rows: Ints, positions: Floats, names: Names | None, **options: Any) -> list[Trace]:
+    """One trace of markers per cluster, for `rows` at (m, 2) `positions`."""
+    texts = hover_texts(result.table, rows)
+    size = float(np.clip(36 / len(rows) ** 0.25, 3.5, 11))
+    traces = []
+    for cluster, own in by_cluster(result.labels[rows], result.n_clusters):
+        name = plain(cluster_name(cluster, names), 30) if result.n_clusters <= _MOST_TRACES else ""
+        traces.append(
+            {
+                "type": "scatter" if len(rows) <= MOST_SVG_POINTS else "scattergl",
+                "mode": "markers",
+                "name": name,
+                "legendgroup": str(cluster),
+                "showlegend": cluster < _LEGEND_ENTRIES and bool(name),
+                "x": positions[own, 0],
+                "y": positions[own, 1],
+                "customdata": rows[own],
+                "hovertext": texts[own].tolist(),
+                "hovertemplate": f"%{{hovertext}}<extra>{name}</extra>",
+                "marker": {"color": colour(cluster), "size": size, "symbol": symbol(cluster)},
+                **options,
+            }
+        )
+    return traces
+
+
+def centre_trace(positions: Floats, names: Names | None, rows: Ints | None = None, **options: Any) -> Trace:
+    """Numbered marks at the (k, 2) centres of the clusters; `rows` when the centres are rows."""
+    clusters = range(len(positions))
+    return {
+        "type": "scatter",
+        "mode": "markers+text",
+        "showlegend": False,
+        "x": positions[:, 0],
+        "y": positions[:, 1],
+        "text": [str(cluster) for cluster in clusters],
+        "textfont": {"color": INK, "size": 11, "weight": 700},
+        "hovertext": [f"Centre of {plain(cluster_name(cluster, names))}" for cluster in clusters],
+        "hoverinfo": "text",
+        "marker": {"size": 20, "color": PAPER, "line": {"width": 3, "color": [colour(c) for c in clusters]}},
+        **({} if rows is None else {"customdata": rows}),
+        **options,
+    }
+
+
+def line_trace(paths: Floats, line_colour: str, width: float = 1, **options: Any) -> Trace:
+    """(m, points, 2) paths as one line with gaps, which is far quicker to draw than m shapes."""
+    x, y = np.concatenate([paths, np.full((len(paths), 1, 2), np.nan)], axis=1).reshape(-1, 2).T
+    line = {"color": line_colour, "width": width, "simplify": False}
+    style = {"type": "scatter", "mode": "lines", "hoverinfo": "skip", "showlegend": False, "line": line}
+    return {**style, "x": x, "y": y, **options}

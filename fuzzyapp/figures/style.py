@@ -1,0 +1,120 @@
+"""What all figures share: the palette, the layout, escaping, and the JSON that the browser draws."""
+
+import base64
+import html
+from collections.abc import Mapping
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+Figure = dict[str, Any]
+Trace = dict[str, Any]
+Names = Mapping[int, str]
+
+# Okabe and Ito's colours, then Paul Tol's: told apart with any colour vision, on light and dark pages.
+PALETTE = (
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9"),
+    *("#d55e00", "#999933", "#8866cc", "#aa4499", "#44aa99"),
+)
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross")
+# The app swaps these two exact strings for the text and page colours of the viewer's theme.
+INK = "rgba(31,36,48,0.99)"
+PAPER = "rgba(255,255,255,0.99)"
+MUTED = "#8a8f98"
+GRID = "rgba(138,143,152,0.2)"
+
+PLOTLY_CONFIG = {"displaylogo": False, "showSendToCloud": False, "responsive": True}
+
+
+def plotly_script() -> Path:
+    """plotly.js as the Plotly wheel ships it, found without importing Plotly."""
+    spec = find_spec("plotly")
+    assert spec is not None and spec.origin is not None
+    return Path(spec.origin).parent / "package_data" / "plotly.min.js"
+
+
+def colour(cluster: int, opacity: float = 1) -> str:
+    red, green, blue = bytes.fromhex(PALETTE[cluster % len(PALETTE)][1:])
+    return f"rgba({red},{green},{blue},{opacity:.3g})"
+
+
+def symbol(cluster: int) -> str:
+    """Tells apart the clusters that share a colour."""
+    return SYMBOLS[cluster // len(PALETTE) % len(SYMBOLS)]
+
+
+def plain(text: str, most: int = 60) -> str:
+    """The user's text, shortened and made inert. All of it that enters a figure goes through here."""
+    text = text if len(text) <= most else text[: most - 1] + "…"
+    # Plotly reads a little HTML, and %{...} in hover templates.
+    return html.escape(text, quote=False).replace("%{", "&#37;{")
+
+
+def cluster_name(cluster: int, names: Names | None = None) -> str:
+    """Raw text: pass it through `plain` for a figure."""
+    name = (names or {}).get(cluster)
+    return f"{cluster}: {name}" if name else f"Cluster {cluster}"
+
+
+def axis(title: str = "", **options: Any) -> dict[str, Any]:
+    """An axis. Its `title` is escaped here, and the viewer's zoom lasts until the title changes."""
+    return {
+        "title": {"text": plain(title), "standoff": 6},
+        "uirevision": title or "untitled",
+        "gridcolor": GRID,
+        "zeroline": False,
+        "automargin": True,
+        **options,
+    }
+
+
+def figure(traces: list[Trace], x: str = "", y: str = "", note: str = "", **layout: Any) -> Figure:
+    """A figure with axis titles `x` and `y`. `note` is raw text that is shown with it, such as its sample.
+
+    A trace whose points are table rows carries their positions in `customdata`; clicks then report them.
+    """
+    return {
+        "data": traces,
+        "layout": {
+            "xaxis": axis(x),
+            "yaxis": axis(y),
+            "font": {"color": INK, "size": 13},
+            "paper_bgcolor": PAPER,
+            "plot_bgcolor": PAPER,
+            "margin": {"l": 10, "r": 10, "t": 28, "b": 10},
+            "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemsizing": "constant"},
+            "hovermode": "closest",
+            "hoverlabel": {"align": "left", "bgcolor": PAPER, "font": {"color": INK}},
+            "modebar": {"orientation": "v", "bgcolor": PAPER, "color": MUTED, "activecolor": INK},
+            "uirevision": "kept",
+            "meta": {"note": note},
+            **layout,
+        },
+    }
+
+
+def note_of(chart: Figure) -> str:
+    return chart["layout"].get("meta", {}).get("note", "")
+
+
+def to_json(value: Any) -> str:
+    """A figure, or anything that holds some, as JSON. Arrays of numbers go as Plotly's packed arrays."""
+    return msgspec.json.encode(value, enc_hook=_packed).decode()
+
+
+def _packed(value: Any) -> Any:
+    if isinstance(value, np.generic):
+        return value.item()
+    if value.dtype.kind not in "fiu" or value.size == 0:
+        return value.tolist()
+    dtype = "u1" if value.dtype == np.uint8 else "i4"
+    if value.dtype.kind == "f":
+        low, high = np.fmin.reduce(value, axis=None), np.fmax.reduce(value, axis=None)
+        size = max(abs(low), abs(high))
+        # Single precision halves the payload, but would blur values that sit far from zero.
+        dtype = "f4" if 1e-20 < size < min(1e20, 100 * (high - low)) else "f8"
+    data = base64.b64encode(np.ascontiguousarray(value, f"<{dtype}").data).decode()
+    return {"dtype": dtype, "bdata": data, "shape": ",".join(map(str, value.shape))}

@@ -1,0 +1,147 @@
+"""The two axes that a table is drawn on: two of its columns in their own units, or a projection."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fuzzyapp.arrays import Floats, Ints
+from fuzzyapp.cache import cached
+from fuzzyapp.columns import Numbers, Sets
+from fuzzyapp.geometry.embedding import NumbersEmbedding, SetsEmbedding
+from fuzzyapp.geometry.space import Space
+from fuzzyapp.sampling import seeded_rows
+from fuzzyapp.table import FuzzyTable
+
+PROJECTION = ("Projection 1", "Projection 2")
+_PROJECTION_ROWS = 5000
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """Position is `points @ direction + offset`, for rows and equally for centres of clusters and balls."""
+
+    title: str
+    direction: Floats
+    offset: float = 0.0
+    column: str | None = None
+    """The column of numbers that the axis shows, if it shows one."""
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    space: Space
+    x: Axis
+    y: Axis
+
+    @property
+    def projected(self) -> bool:
+        """Whether the picture leaves out some of what the distance sees."""
+        return np.linalg.matrix_rank(self._directions / self._lengths.clip(1e-300)) < len(self._directions)
+
+    @property
+    def _directions(self) -> Floats:
+        return np.column_stack([self.x.direction, self.y.direction])
+
+    @property
+    def _lengths(self) -> Floats:
+        return np.linalg.norm(self._directions, axis=0)
+
+    def place(self, points: Floats) -> Floats:
+        """(m, 2) positions of (m, d) points of the space."""
+        return points @ self._directions + [self.x.offset, self.y.offset]
+
+    def positions(self, table: FuzzyTable) -> Floats:
+        """(m, 2) positions of rows: on an axis that is a column, the mean value."""
+        positions = self.place(self.space.transform(table))
+        for position, axis in zip(positions.T, (self.x, self.y), strict=True):
+            if axis.column is not None and isinstance(column := table[axis.column], Numbers):
+                np.copyto(position, column.mean_values(), where=~column.missing)
+        return positions
+
+    def boxes(self, table: FuzzyTable, alpha: float) -> tuple[Floats, Floats]:
+        """(m, 2) low and high corners of each row's alpha-cut; on a projection, of the box around its shadow."""
+        positions = self.positions(table)
+        lows, highs = positions.copy(), positions.copy()
+        for side, axis in enumerate((self.x, self.y)):
+            for name, slope in self._slopes(axis).items():
+                column = table[name]
+                assert isinstance(column, Numbers)
+                ends = np.nan_to_num(slope * (np.array(column.alpha_cut(alpha)) - column.mean_values()))
+                lows[:, side] += ends.min(axis=0)
+                highs[:, side] += ends.max(axis=0)
+        return lows, highs
+
+    def outlines(self, centres: Floats, radii: Floats, corners: int = 32) -> Floats:
+        """(m, corners + 1, 2) the exact shadows of balls: ellipses, wherever the axes differ in scale."""
+        lengths = self._lengths
+        unit = self._directions / lengths.clip(1e-300)
+        cosine = unit[:, 0] @ unit[:, 1]
+        angles = np.linspace(0, 2 * np.pi, corners + 1)
+        ring = np.column_stack([np.cos(angles), np.cos(angles - np.arccos(np.clip(cosine, -1, 1)))]) * lengths
+        return self.place(centres)[:, None] + radii[:, None, None] * ring
+
+    def _slopes(self, axis: Axis) -> dict[str, float]:
+        """How far a unit of each column of numbers moves a row along the axis."""
+        if axis.column is not None:
+            return {axis.column: 1.0}
+        return {
+            embedding.name: axis.direction[start] * embedding.factor
+            for embedding, start in zip(self.space.embeddings, _starts(self.space), strict=True)
+            if isinstance(embedding, NumbersEmbedding) and axis.direction[start]
+        }
+
+
+def axis_titles(table: FuzzyTable) -> list[str]:
+    """Every axis on offer: columns of numbers, the projection, then the grade of each element of a set."""
+    numbers = [column.name for column in table.columns if isinstance(column, Numbers)]
+    sets = [column for column in table.columns if isinstance(column, Sets)]
+    return list(dict.fromkeys([*numbers, *PROJECTION, *(f"{s.name}[{e}]" for s in sets for e in s.elements)]))
+
+
+@cached
+def make_plane(space: Space, x: str | None = None, y: str | None = None) -> Plane:
+    """The plane of two of `axis_titles`. Otherwise a table of two columns shows them, and any other its projection."""
+    used = [embedding for embedding in space.embeddings if isinstance(embedding, NumbersEmbedding)]
+    default: tuple[str, ...] = PROJECTION
+    if len(used) == len(space.embeddings) <= 2:
+        default = (used[0].name, used[1].name if len(used) == 2 else PROJECTION[1])
+    titles = axis_titles(space.table)
+    x, y = (title if title in titles else other for title, other in zip((x, y), default, strict=True))
+    return Plane(space, _axis(space, str(x)), _axis(space, str(y)))
+
+
+def _starts(space: Space) -> Ints:
+    return np.searchsorted(space.owners, np.arange(len(space.embeddings)))
+
+
+def _axis(space: Space, title: str) -> Axis:
+    is_column = title in space.table and isinstance(space.table[title], Numbers)
+    if title in PROJECTION and not is_column:
+        return Axis(title, _principal_directions(space)[PROJECTION.index(title)])
+    direction = np.zeros(len(space.owners))
+    for embedding, start in zip(space.embeddings, _starts(space), strict=True):
+        if isinstance(embedding, NumbersEmbedding) and embedding.name == title:
+            direction[start] = 1 / embedding.factor
+            return Axis(title, direction, embedding.anchor + embedding.origin[0] / embedding.factor, title)
+        if isinstance(embedding, SetsEmbedding):
+            for index, element in enumerate(embedding.elements):
+                if f"{embedding.name}[{element}]" == title:
+                    direction[start + index] = 1 / embedding.factor
+                    return Axis(title, direction, embedding.origin[index])
+    # The distance ignores this axis, so centres of balls have no place along it.
+    return Axis(title, direction, 0.0, title if is_column else None)
+
+
+@cached
+def _principal_directions(space: Space) -> Floats:
+    points = space.transform(space.table.take(seeded_rows(len(space), _PROJECTION_ROWS)))
+    points = (points - points.mean(axis=0)) / np.abs(points).max().clip(1e-300)
+    # Subspace iteration: a full decomposition would be cubic in the number of columns.
+    basis = np.random.default_rng(0).normal(size=(points.shape[1], min(12, points.shape[1])))
+    for _ in range(6):
+        basis = np.linalg.qr(points.T @ (points @ basis)).Q
+    leading = np.linalg.svd(points @ basis, full_matrices=False).Vh[:2] @ basis.T
+    directions = np.zeros((2, points.shape[1]))
+    directions[: len(leading)] = leading
+    largest = directions[[0, 1], np.abs(directions).argmax(axis=1)]
+    return directions * np.where(largest < 0, -1, 1)[:, None]

@@ -1,0 +1,79 @@
+"""Shows a figure, keeping its zoom and selection between runs, and reports clicks on it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from fuzzyapp.figures.style import INK, PAPER, PLOTLY_CONFIG, Figure, note_of, to_json
+from fuzzyapp.ui.server import plotly_route
+from fuzzyapp.ui.text import plain
+
+_SCRIPTS = Path(__file__).parent / "scripts"
+
+
+@dataclass(frozen=True)
+class Picked:
+    """Points that were clicked or boxed: their `customdata`, and where the first one is."""
+
+    values: list[Any]
+    x: Any = None
+    y: Any = None
+
+    def rows(self, count: int) -> list[int]:
+        """The values that are positions in a table of `count` rows."""
+        return [value for value in self.values if isinstance(value, int) and 0 <= value < count]
+
+
+def plotly_host() -> dict[str, Any]:
+    """What `scripts/plotly.js` needs from the server."""
+    return {"url": plotly_route(), "ink": INK, "paper": PAPER, "config": PLOTLY_CONFIG}
+
+
+def plotly_component(name: str, css: str | None = None) -> Any:
+    """The component in `scripts/NAME.js`, which can call the functions of `scripts/plotly.js`."""
+    # Plotly puts its styles in the document's head, out of a shadow root's reach.
+    return st.components.v2.component(f"fuzzyapp_{name}", js=_script(name), css=css, isolate_styles=False)
+
+
+@cache
+def _script(name: str) -> str:
+    return "\n".join((_SCRIPTS / f"{part}.js").read_text(encoding="utf-8") for part in ("plotly", name))
+
+
+def chart(
+    figure: Figure,
+    name: str,
+    reading: str,
+    height: int = 380,
+    on_click: Callable[[Picked], None] | None = None,
+    on_select: Callable[[Picked], None] | None = None,
+    revision: str = "",
+) -> None:
+    """Draw a figure above `reading`, one line on how to read it, and the figure's own note.
+
+    `name` is unique on the page and names the downloads. A new `revision` forgets the zoom and the selection.
+    """
+    key = f"chart_{name}"
+    handlers = {action: handler for action, handler in [("click", on_click), ("select", on_select)] if handler}
+
+    def dispatch() -> None:
+        event = st.session_state[key].get("event")
+        if isinstance(event, dict) and event.get("action") in handlers:
+            handlers[event["action"]](Picked(list(event.get("values", [])), event.get("x"), event.get("y")))
+
+    data = {
+        "figure": to_json(figure),
+        "name": name,
+        "description": reading,
+        "height": height,
+        "reports": list(handlers),
+        "revision": revision,
+        "host": plotly_host(),
+    }
+    with st.container(gap="xxsmall"):
+        plotly_component("chart")(key=key, data=data, height=height, on_event_change=dispatch)
+        st.caption(plain(f"{reading} {note_of(figure)}"))

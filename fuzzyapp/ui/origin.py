@@ -1,0 +1,42 @@
+"""Where a user's table came from: a file of their own, a sample or a generator."""
+
+import io
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from fuzzyapp.errors import DataError
+from fuzzyapp.reading import RawFile, to_frame
+from fuzzyapp.samples import GENERATORS, SAMPLES, generate
+
+OPENING = next(iter(SAMPLES))
+
+
+@dataclass(frozen=True)
+class Origin:
+    """A sample's or a generator's name, with the generator's options. Only data with an origin goes into a link."""
+
+    name: str
+    options: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.name not in SAMPLES and self.name not in GENERATORS:
+            raise DataError(f"There is no sample or generator named {self.name!r:.80}.")
+
+    @property
+    def title(self) -> str:
+        return SAMPLES[self.name].title if self.name in SAMPLES else GENERATORS[self.name].title
+
+    def file(self) -> RawFile:
+        """Generated data becomes a file too, so that it is edited, saved and replayed like any other."""
+        if self.name in SAMPLES:
+            return _sample_file(self.name)
+        written = io.BytesIO()
+        to_frame(generate(self.name, **self.options)).to_parquet(written, compression=None, use_dictionary=False)
+        return RawFile(f"{self.name}.parquet", written.getvalue())
+
+
+@cache
+def _sample_file(name: str) -> RawFile:
+    path = SAMPLES[name].path
+    return RawFile(path.name, path.read_bytes())

@@ -1,0 +1,152 @@
+"""What surrounds the pages: routes, the guard on every request, the warm-up and the sweeping of memory."""
+
+import asyncio
+import gc
+import logging
+import threading
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+import streamlit as st
+from starlette.datastructures import MutableHeaders
+from starlette.formparsers import MultiPartParser
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.routing import Route
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from fuzzyapp import limits
+from fuzzyapp.ui import internals, memory, sign_in
+
+_log = logging.getLogger("fuzzyapp")
+# The browser may talk to this server and to nothing else. Plotly's WebGL needs eval.
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+_SWEEP_SECONDS = 15
+_FIRST_CHART_SECONDS = 3
+
+warm = threading.Event()
+"""Set once every kernel is loaded or compiled."""
+
+
+def options() -> dict[str, Any]:
+    """The arguments of `st.App`."""
+    internals.stop_address_lookups()
+    # Starlette would write a larger upload to a temporary file.
+    MultiPartParser.spool_max_size = 2 * limits.FILE_MB.value * limits.MB
+    return {
+        "routes": [Route(plotly_route(), _plotly), Route(_path("health"), _health)],
+        "middleware": [Middleware(_Guard)],
+        "lifespan": _lifespan,
+        "secrets": sign_in.secrets(),
+        "on_script_error": _internal_error,
+    }
+
+
+def _path(route: str) -> str:
+    return "/" + "/".join(filter(None, [st.get_option("server.baseUrlPath").strip("/"), route]))
+
+
+@cache
+def plotly_route() -> str:
+    return _path(f"assets/plotly-{version('plotly')}.min.js")
+
+
+def _plotly(request: Request) -> Response:
+    from fuzzyapp.figures.style import plotly_script
+
+    # Naming an encoding stops Streamlit from compressing it afresh for each request, which is slower than sending it.
+    headers = {"Cache-Control": "public, max-age=31536000, immutable", "Content-Encoding": "identity"}
+    return FileResponse(plotly_script(), headers=headers)
+
+
+def _health(request: Request) -> Response:
+    """Streamlit's own check passes even when the kernels cannot load; this one clusters a table."""
+    from fuzzyapp.warmup import methods_work
+
+    if not warm.is_set():
+        return PlainTextResponse("starting", 503)
+    return PlainTextResponse("ok") if methods_work() else PlainTextResponse("wrong clusters", 500)
+
+
+class _Guard:
+    """Adds the security headers, and guards uploads and downloads, which Streamlit serves outside any page."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        refusal = self._refusal(Request(scope)) if scope["type"] == "http" else None
+        await (refusal or self.app)(scope, receive, send_with_headers)
+
+    def _refusal(self, request: Request) -> Response | None:
+        path = request.scope["path"]
+        private = any(part in path for part in ("/media/", "/_stcore/upload_file", "/_stcore/metrics"))
+        private = private and not path.startswith(_path("static/"))
+        if private and sign_in.required() and not sign_in.admits(internals.signed_in_user(request.cookies)):
+            return PlainTextResponse("Sign in first.", 401)
+        size = request.headers.get("content-length", "")
+        # An upload is held twice while it arrives.
+        if request.method == "PUT" and size.isdecimal() and not memory.has_room(2 * int(size)):
+            return PlainTextResponse(memory.BUSY, 503)
+        return None
+
+
+@asynccontextmanager
+async def _lifespan(app: st.App) -> AsyncIterator[None]:
+    threading.Thread(target=_warm_up, name="warm-up", daemon=True).start()
+    sweeper = asyncio.create_task(_sweep())
+    yield
+    sweeper.cancel()
+
+
+def _warm_up() -> None:
+    from fuzzyapp.recipe import Recipe
+    from fuzzyapp.ui.origin import OPENING, Origin
+    from fuzzyapp.warmup import compile_kernels
+
+    # The first screen's work is done while the browser loads, and the rest waits until it is drawn.
+    with memory.CACHE.active(memory.SHARED):
+        Recipe().fit(Recipe().read(Origin(OPENING).file()))
+    time.sleep(_FIRST_CHART_SECONDS)
+    compile_kernels()
+    # Collections then skip the million objects that the libraries hold.
+    gc.collect()
+    gc.freeze()
+    warm.set()
+
+
+async def _sweep() -> None:
+    while True:
+        await asyncio.sleep(_SWEEP_SECONDS)
+        internals.expire_sessions()
+        memory.give_back()
+
+
+def _internal_error(error: Exception) -> bool:
+    from fuzzyapp.errors import DataError
+    from fuzzyapp.ui.text import show_error
+
+    if isinstance(error, DataError):
+        show_error(str(error))
+    elif isinstance(error, MemoryError):
+        show_error(memory.BUSY)
+    else:
+        _log.error("A page failed", exc_info=error)
+        show_error(
+            "Something went wrong inside fuzzyapp. Your data and settings are kept; the server's log has the cause."
+        )
+    return True

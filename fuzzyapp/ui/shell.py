@@ -1,0 +1,79 @@
+"""What every run goes through: sign-in, navigation, progress, the sidebar, and then the page."""
+
+import time
+from dataclasses import dataclass
+from typing import Literal
+
+import streamlit as st
+
+from fuzzyapp import progress
+from fuzzyapp.home import HOME
+from fuzzyapp.ui import memory, sign_in
+from fuzzyapp.ui.text import plain
+
+_QUIET_SECONDS = 0.5
+_UPDATE_SECONDS = 0.2
+
+
+@dataclass(frozen=True)
+class _Page:
+    name: str
+    title: str
+    icon: str
+    needs: Literal["result", "data", "nothing"]
+    section: str = ""
+
+
+_PAGES = (
+    _Page("explore", "Explore", "scatter_plot", "result"),
+    _Page("data", "Data", "table", "data"),
+    _Page("explain", "Explain", "lightbulb", "result"),
+    _Page("compare", "Compare", "compare_arrows", "result"),
+    _Page("share", "Share", "ios_share", "result"),
+    _Page("lessons", "Lessons", "school", "nothing", "Classroom"),
+    _Page("steps", "Step through", "play_circle", "result", "Classroom"),
+    _Page("papers", "The papers, rerun", "science", "nothing", "Classroom"),
+    _Page("images", "Images", "image", "nothing", "Classroom"),
+)
+
+
+def run() -> None:
+    st.set_page_config("fuzzyapp", ":material/blur_on:", layout="wide")
+    admitted = not sign_in.required() or sign_in.admits(st.user.to_dict())
+    sections: dict[str, list[st.Page]] = {}
+    for page in _PAGES:
+        if (path := HOME / "pages" / f"{page.name}.py").exists():
+            sections.setdefault(page.section, []).append(
+                st.Page(path, title=page.title, icon=f":material/{page.icon}:")
+            )
+    chosen = st.navigation(sections, position="top" if admitted else "hidden")
+    if not admitted:
+        sign_in.gate()
+        return
+    needs = next(page.needs for page in _PAGES if page.title == chosen.title)
+    status = st.empty()
+    with progress.watching(_progress_bar(status)):
+        # Imported here, so that the page's frame is on screen while the libraries load.
+        from fuzzyapp.ui import workspace
+
+        session = workspace.start(status)
+        with memory.CACHE.active(session.owner if needs != "nothing" else session.private):
+            if workspace.prepare(session, needs):
+                status.empty()
+                chosen.run()
+    status.empty()
+    if sign_in.required():
+        st.sidebar.button("Sign out", on_click=st.logout, type="tertiary", icon=":material/logout:")
+
+
+def _progress_bar(status: "st.delta_generator.DeltaGenerator") -> progress.Watcher:
+    """Each update is also where Streamlit stops a run that a newer one replaced, or whose user left."""
+    due = time.monotonic() + _QUIET_SECONDS
+
+    def show(task: str, share: float) -> None:
+        nonlocal due
+        if time.monotonic() > due:
+            status.progress(share, plain(task))
+            due = time.monotonic() + _UPDATE_SECONDS
+
+    return show

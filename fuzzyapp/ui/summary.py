@@ -1,0 +1,36 @@
+"""The line above a result: what was found, how it scores, and its notes."""
+
+import streamlit as st
+
+from fuzzyapp.cache import cached
+from fuzzyapp.export import csv_bytes, rows_frame
+from fuzzyapp.quality import agreement
+from fuzzyapp.result import Result
+from fuzzyapp.ui.link import link_button
+from fuzzyapp.ui.session import Session
+from fuzzyapp.ui.text import plain, show_notes
+from fuzzyapp.ui.widgets import download
+from fuzzyapp.wording import counted
+
+
+@cached
+def _scores(result: Result) -> str:
+    if result.table.labels is None:
+        return ""
+    return f"Against the known classes: {agreement(result.table.labels, result.labels)}"
+
+
+def summary(session: Session, result: Result) -> None:
+    names, notes = session.names, result.notes
+    with st.container(gap=None):
+        with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+            found = f"{counted(result.n_clusters, 'cluster')} in {counted(len(result.labels), 'row')}"
+            st.subheader(found, anchor=False, width="content")
+            st.caption(_scores(result), width="stretch")
+            if len(notes) > 1:
+                with st.popover(counted(len(notes), "note"), icon=":material/info:"):
+                    show_notes(notes)
+            link_button(session)
+            hint = "Every row with its cluster and memberships"
+            download("CSV", lambda: csv_bytes(rows_frame(result, names)), "clusters.csv", help=hint)
+        st.caption(f":material/info: {plain(notes[0])}" if notes else "")

@@ -1,0 +1,40 @@
+"""Text on the page. Streamlit reads labels and messages as Markdown, so the user's text goes through `plain`.
+
+`st.text`, `st.code`, `st.dataframe` and the options of select boxes are inert already.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import streamlit as st
+
+from fuzzyapp.errors import DataError
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Addresses, :shortcodes: and arrows are rewritten after Markdown is parsed, so escaping cannot stop them.
+_REWRITTEN = re.compile(r"(?<=:)(?=\S)|(?<=www)(?=\.)|(?=@)|(?<=[-<>~])(?=[-=>])", re.IGNORECASE)
+_WORD_JOINER = "\u2060"
+
+
+def plain(text: str) -> str:
+    """Markdown that shows `text` as it is, on one line."""
+    return _PUNCTUATION.sub(r"\\\g<0>", _REWRITTEN.sub(_WORD_JOINER, " ".join(text.split())))
+
+
+def show_error(message: str) -> None:
+    st.error(plain(message), icon=":material/error:")
+
+
+@contextmanager
+def showing_errors() -> Iterator[None]:
+    """Show a `DataError` in place, and carry on with the rest of the page."""
+    try:
+        yield
+    except DataError as error:
+        show_error(str(error))
+
+
+def show_notes(notes: Sequence[str]) -> None:
+    for note in notes:
+        st.caption(f":material/info: {plain(note)}")

@@ -1,0 +1,67 @@
+"""Gets the session's data and clusters ready for a page, and says so when it cannot."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from fuzzyapp.errors import DataError
+from fuzzyapp.reading import RawFile
+from fuzzyapp.ui import knobs, link, server
+from fuzzyapp.ui.data_picker import data_picker
+from fuzzyapp.ui.memory import CACHE
+from fuzzyapp.ui.session import Session, current
+from fuzzyapp.ui.text import show_error
+
+
+def start(status: DeltaGenerator) -> Session:
+    """The session, with any data that a link or a widget asked for."""
+    if "session" not in st.session_state and not server.warm.is_set():
+        status.caption(
+            ":material/hourglass_top: Starting. The very first start also compiles the methods for this machine, "
+            "which takes up to a minute."
+        )
+    session = current()
+    link.follow(session)
+    with CACHE.active(session.owner):
+        session.settle()
+    return session
+
+
+def prepare(session: Session, needs: str) -> bool:
+    """Draw the sidebar and any error. True if the page has what it needs."""
+    # One lasting slot, so that an error coming or going does not move the charts and reset them.
+    errors = st.empty()
+    messages = [session.message] if session.message else []
+    session.message = ""
+    result = None
+    if needs != "nothing":
+        with st.sidebar:
+            data_picker(session)
+    if needs == "result":
+        with st.sidebar.container(gap="xsmall"):
+            knobs.method_picker(session)
+            try:
+                result = session.result()
+            except DataError as error:
+                messages.append(str(error))
+            knobs.method_knobs(session, result)
+    failed = session.draft is not None and needs == "result"
+    if messages or failed:
+        with errors.container():
+            for message in messages:
+                show_error(message)
+            if failed:
+                _failed_draft(session)
+            if needs == "result" and result is None:
+                st.caption("Change the settings or the data in the sidebar, and the clusters will appear here.")
+    return needs != "result" or result is not None
+
+
+def _failed_draft(session: Session) -> None:
+    assert session.draft is not None
+    source = session.draft.source
+    is_file = isinstance(source, RawFile)
+    show_error(f"{source.name} was not opened. {session.draft.error}")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if is_file:
+            st.page_link("pages/data.py", label="Mend it on the Data page", icon=":material/build:")
+        st.button("Keep the data shown", on_click=session.discard_draft, type="tertiary")
