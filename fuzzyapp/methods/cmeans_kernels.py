@@ -8,7 +8,7 @@ import numpy as np
 
 from fuzzyapp.arrays import Floats, Ints
 from fuzzyapp.blocks import kernel, vector_kernel
-from fuzzyapp.methods.elementary import exp_minus, log
+from fuzzyapp.elementary import exp_minus, log
 
 # Costs this close are a tie, which goes to the earlier choice and not to rounding, so units cannot decide it.
 TIE = 1e-6
