@@ -1,0 +1,82 @@
+"""The flags that say how a file is read, shared by every command that reads one."""
+
+from __future__ import annotations
+
+import argparse
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from fuzzyapp.reading import Schema
+
+_DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " ", "none": ""}
+_MARKS = {"point": ".", "comma": ","}
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    column, _, value = text.rpartition("=")
+    if not column or not value:
+        raise argparse.ArgumentTypeError(f"expected a column's name, '=' and a value, not '{text}'")
+    return column, value
+
+
+def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
+    columns = parser.add_argument_group("columns", "All is guessed unless given; `fuzzyapp inspect` shows how.")
+    columns.add_argument("--label", metavar="COLUMN", help="the known classes, which are never clustered")
+    columns.add_argument("--names", metavar="COLUMN", help="the column that names the rows")
+    for flag, dest, advice in (
+        ("--ignore", "ignore", "leave a column out"),
+        ("--feature", "features", "cluster a column although it looks like names"),
+        ("--spreads", "spreads", "its cells are (centre, left spread, right spread)"),
+    ):
+        columns.add_argument(flag, dest=dest, action="append", metavar="COLUMN", help=advice)
+    fuzzy = parser.add_argument_group("making data fuzzy")
+    for group, flag, dest, form, advice in (
+        (columns, "--kind", "kinds", "COLUMN=KIND", "crisp, interval, triangular, trapezoidal, gaussian, linguistic, set or category"),
+        (columns, "--join", "join", "NAME=A,B", "read two to four columns, lowest first, as one fuzzy value"),
+        (columns, "--scale", "scales", "COLUMN=SCALE", "a built-in scale, or words from lowest to highest with commas; also over codes"),
+        (fuzzy, "--tolerance", "tolerances", "COLUMN=AMOUNT", "widen by a number, by a percentage, or by another column"),
+        (fuzzy, "--average", "average", "NAME=A,B", "the fuzzy mean of several columns, such as one per rater"),
+    ):  # fmt: skip
+        group.add_argument(flag, dest=dest, action="append", type=_assignment, metavar=form, help=advice)
+    fuzzy.add_argument(
+        "--group-by", action="append", metavar="COLUMN", help="make one row of the rows that share a key"
+    )
+    fuzzy.add_argument(
+        "--group-shape",
+        choices=("interval", "triangular", "trapezoidal", "gaussian", "mean"),
+        help="what a group's numbers become (default: interval); mean averages raters' fuzzy scores",
+    )
+    gaps = parser.add_argument_group("missing and bad cells")
+    gaps.add_argument("--drop-missing", action="store_true", default=None, help="drop rows instead of filling cells")
+    gaps.add_argument("--bad-as-missing", action="store_true", default=None, help="go on past unreadable cells")
+    gaps.add_argument(
+        "--missing", dest="missing_texts", action="append", metavar="TEXT", help="also marks a missing cell"
+    )
+    file = parser.add_argument_group("file layout")
+    file.add_argument("--sheet", help="the workbook's sheet")
+    file.add_argument("--encoding", help="such as utf-8 or cp1252")
+    file.add_argument(
+        "--delimiter", type=lambda text: _DELIMITERS.get(text, text), help="comma, semicolon, tab, space, | or none"
+    )
+    file.add_argument(
+        "--decimal",
+        type=lambda text: _MARKS.get(text, text),
+        choices=(".", ","),
+        metavar="point|comma",
+        help="the decimal mark, where 1,234 could be read either way",
+    )
+    file.add_argument("--skip-rows", type=int, metavar="N", help="rows above the header, not counting empty ones")
+    file.add_argument("--header-rows", type=int, choices=(0, 1, 2), help="0 if there is no header")
+    file.add_argument("--footer-rows", type=int, metavar="N", help="rows of totals or notes under the table")
+
+
+def schema_from(args: argparse.Namespace, base_schema: Schema | None = None) -> Schema:
+    """`base_schema`, as from a recipe, with the flags on top."""
+    from fuzzyapp.reading import Options, Schema, with_options
+
+    options: Any = {name: getattr(args, name) for name in Options.__annotations__}
+    for name in ("kinds", "scales", "tolerances"):
+        options[name] = dict(options[name] or ())
+    for name in ("join", "average"):
+        options[name] = {column: [part.strip() for part in parts.split(",")] for column, parts in options[name] or ()}
+    return with_options(base_schema or Schema(), **options)

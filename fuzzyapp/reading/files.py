@@ -1,0 +1,199 @@
+"""Files and DataFrames as columns of text or numbers. Nothing here knows what a heading or a cell means."""
+
+import hashlib
+import io
+import os
+import re
+import zipfile
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import IO, Any, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from fuzzyapp import limits
+from fuzzyapp.arrays import Ints
+from fuzzyapp.columns import number_text
+from fuzzyapp.errors import DataError
+
+TEXT = pa.large_string()
+
+
+@dataclass(frozen=True, eq=False)
+class RawFile:
+    """A file's name and bytes. Its format is told from the bytes."""
+
+    name: str
+    data: bytes = field(repr=False)
+
+    def __post_init__(self) -> None:
+        limits.FILE_MB.check(len(self.data) / limits.MB, "The file")
+
+    @classmethod
+    def of(cls, source: "str | os.PathLike[str] | IO[Any] | Self") -> Self:
+        """From a path or an open file."""
+        if isinstance(source, cls):
+            return source
+        if isinstance(source, str | os.PathLike):
+            path = Path(source).expanduser()
+            try:
+                limits.FILE_MB.check(path.stat().st_size / limits.MB, "The file")
+                return cls(path.name, path.read_bytes())
+            except (OSError, UnicodeError) as error:
+                raise DataError(f"Cannot read '{source}': {getattr(error, 'strerror', error)}.") from error
+        if not hasattr(source, "read"):
+            raise DataError(f"Expected a path, an open file or a DataFrame, not a {type(source).__name__}.")
+        data = source.read((limits.FILE_MB.value + 1) * limits.MB)
+        return cls(Path(str(getattr(source, "name", "data"))).name, data.encode() if isinstance(data, str) else data)
+
+    @cached_property
+    def key(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """Columns of equal length. Text is never null; a number is null where it is missing."""
+
+    columns: tuple[pa.ChunkedArray, ...]
+    headings: tuple[str, ...] | None = None
+    """Given where the format has them. Otherwise they are among the rows."""
+    delimiter: str | None = None
+    widths: Ints | None = None
+    """How many cells each line had, if they differ."""
+    name: str | None = None
+    siblings: tuple[str, ...] = ()
+    """The names of all the workbook's sheets."""
+
+
+def check_size(rows: int, columns: int) -> None:
+    # A few rows are spare for a title and a header.
+    limits.ROWS.check(rows if rows > limits.ROWS.value + 10 else 0, "The file")
+    limits.COLUMNS.check(columns, "The file")
+    limits.CELLS.check(rows * columns, "The file")
+
+
+def frame_sheet(frame: pd.DataFrame) -> Sheet:
+    """An index that is named or holds text becomes the first columns."""
+    check_size(*frame.shape)
+    index = frame.index
+    levels = [index.get_level_values(level) for level in range(index.nlevels)]
+    named = [
+        ("id" if level.name is None else level.name, level.to_series())
+        for level in levels
+        if level.name is not None or not pd.api.types.is_numeric_dtype(level)
+    ]
+    indexed = len(named) == 1 and named[0][0] not in frame.columns
+    headings = [_heading(heading) for heading in [*(name for name, _ in named), *frame.columns]]
+    if indexed and pd.api.types.is_numeric_dtype(named[0][1]):
+        headings[0] += "::name"
+    columns = [*(column for _, column in named), *(column for _, column in frame.items())]
+    return Sheet(tuple(map(_arrow_column, columns)), tuple(headings))
+
+
+def _heading(heading: Any) -> str:
+    parts = map(_text, heading if isinstance(heading, tuple) else [heading])
+    return " ".join(part for part in parts if part and not part.startswith("Unnamed: "))
+
+
+def _arrow_column(column: pd.Series) -> pa.ChunkedArray:
+    if column.dtype.kind in "iuf" or isinstance(column.dtype, pd.StringDtype):
+        array = pa.array(column.astype(float) if column.dtype == np.float16 else column)
+        chunked = array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
+        # Arrow shares a NumPy array's memory, which the caller may go on to change.
+        return chunked.cast(TEXT).fill_null("") if column.dtype.kind == "O" else chunked.take(np.arange(len(column)))
+    if column.dtype.kind == "M":
+        return _arrow_column(column.astype("str"))
+    return pa.chunked_array([[_text(value) for value in column.tolist()]], TEXT)
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float):
+        return "" if value != value else number_text(value)
+    if isinstance(value, pd.Interval):
+        value = [value.left, value.right]
+    if isinstance(value, list | tuple | np.ndarray):
+        return ("({})" if isinstance(value, tuple) else "[{}]").format(", ".join(map(_text, value)))
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}: {_text(grade)}" for key, grade in value.items() if grade is not None) + "}"
+    if isinstance(value, set | frozenset):
+        return "{" + ", ".join(sorted(map(_text, value))) + "}"
+    # A workbook's error cell, such as #DIV/0!, holds its text in `value`.
+    return "" if value is None or value is pd.NA or value is pd.NaT else str(getattr(value, "value", value))
+
+
+def parquet_sheet(file: RawFile) -> Sheet:
+    import pyarrow.parquet as pq
+
+    try:
+        parquet = pq.ParquetFile(pa.BufferReader(file.data))
+        about = parquet.metadata
+        check_size(about.num_rows, about.num_columns)
+        packed = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
+        limits.EXPANDED_MB.check(packed / limits.MB, "The file")
+        # Repeated texts are stored once, so the size that the file states is only a floor.
+        batches, size = [], 0
+        for batch in parquet.iter_batches(batch_size=4096):
+            limits.EXPANDED_MB.check((size := size + batch.nbytes) / limits.MB, "The file")
+            batches.append(batch)
+        return frame_sheet(pa.Table.from_batches(batches, parquet.schema_arrow).to_pandas())
+    except DataError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, KeyError) as error:
+        raise DataError(f"'{file.name}' is not a readable Parquet file: {error}") from error
+
+
+def workbook_sheet(file: RawFile, name: str | None) -> Sheet:
+    """The sheet `name`, or else the first visible one that holds a table."""
+    import python_calamine as calamine
+
+    try:
+        if file.data.startswith(b"PK"):
+            _check_archive(file.data)
+        workbook = calamine.CalamineWorkbook.from_filelike(io.BytesIO(file.data))
+        sheets = sorted(workbook.sheets_metadata, key=lambda sheet: sheet.visible != calamine.SheetVisibleEnum.Visible)
+        names = tuple(sheet.name for sheet in sheets if sheet.typ == calamine.SheetTypeEnum.WorkSheet)
+        if name is not None and name not in names:
+            raise DataError(f"The workbook has no sheet '{name}' (--sheet). Its sheets are: {', '.join(names)}.")
+        chosen = None
+        for title in names if name is None else [name]:
+            sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
+            check_size(sheet.height, sheet.width)
+            if chosen is None or sheet.height * sheet.width > 4 * chosen.height * chosen.width:
+                chosen = sheet
+            # Anything smaller may be a cover page, which gives way to a much larger sheet.
+            if chosen.height >= 10 and chosen.width >= 3:
+                break
+        rows = [] if chosen is None else chosen.to_python()
+    except (DataError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # A panic in the library's Rust code is not an `Exception`.
+        raise DataError(f"'{file.name}' is not a readable XLSX, XLS or ODS workbook: {error}") from error
+    columns = tuple(pa.chunked_array([list(map(_text, column))], TEXT) for column in zip(*rows, strict=True))
+    return Sheet(columns, name=chosen.name if chosen else None, siblings=names)
+
+
+def _check_archive(data: bytes) -> None:
+    """A sheet is held as a full rectangle, so two far-apart cells in a tiny file could exhaust the memory."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        limits.EXPANDED_MB.check(sum(entry.file_size for entry in archive.infolist()) / limits.MB, "The workbook")
+        for entry in archive.infolist():
+            if "sheet" in entry.filename.lower() and entry.filename.lower().endswith(".xml"):
+                _check_extent(archive.read(entry))
+
+
+def _check_extent(xml: bytes) -> None:
+    last_row, letters = 0, {b"A"}
+    for start in range(0, len(xml), limits.MB):
+        # Only cells with content count: a cell that is merely styled closes its own tag.
+        places = re.findall(rb"\sr=.([A-Z]{1,9})(\d{1,12})[^<>/]{1,200}>", xml[start : start + limits.MB + 300])
+        letters.update(column for column, _ in places)
+        last_row = max([last_row, *map(int, {row for _, row in places})])
+    widest = max(sum((letter - 64) * 26**place for place, letter in enumerate(name[::-1])) for name in letters)
+    check_size(last_row, widest)
+    limits.EXPANDED_MB.check(32 * last_row * widest / limits.MB, "The workbook")

@@ -1,0 +1,229 @@
+"""What one cell's text means. These functions define the notation; `scan` applies it to whole columns."""
+
+import json
+import re
+from enum import IntEnum
+from fractions import Fraction
+from typing import NamedTuple
+
+from fuzzyapp.reading.schema import Mark
+
+# Larger numbers would overflow when squared in a distance.
+LARGEST = 1e150
+# No fuzzy number is written longer, and the bound keeps every pattern here quick.
+_LONGEST = 200
+
+
+class Form(IntEnum):
+    MISSING = 0
+    BAD = 1
+    CRISP = 2
+    INTERVAL = 3
+    PAIR = 4
+    """Two numbers that may be bounds, a centre and spread, or a mean and deviation."""
+    SPREAD = 5
+    GAUSSIAN = 6
+    TRIANGLE = 7
+    TRAPEZOID = 8
+
+
+class Cell(NamedTuple):
+    form: Form
+    numbers: tuple[float, ...] = ()
+
+
+# "NA" may be a region and "None" an answer, so among words only the second list is missing.
+_NO_NUMBER = {"na", "n/a", "n.a.", "n.a", "nan", "none", "null", "nil", "missing", "unknown", "nd", "n.d.", "n/d"}
+_NO_NUMBER |= {"-", "--", "---", ".", "..", "...", "…", "[]", "()", "[nan, nan]", "(nan, nan)", "[na, na]"}
+NO_WORD = {"", "?", "#N/A", "<NA>", "NaN", "nan", "NULL", "\\N"}
+
+_PLAIN_SIGNS = str.maketrans(
+    dict.fromkeys("−–—‒‑﹣－", "-") | dict.fromkeys("\u00a0\u202f\u2009\t\r\n", " ") | {"’": "'", "\u200b": ""}
+)
+_GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
+_NUMBER = {
+    mark: re.compile(
+        rf"[+-]?(?:[1-9]\d{{0,2}}(?:[{group}' ]\d{{3}})+(?:[{mark}]\d*)?|[1-9]\d?(?:{re.escape(group)}\d\d)+[{group}]\d{{3}}"
+        rf"(?:[{mark}]\d*)?|(?:\d+(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?)",
+        re.ASCII,
+    )
+    for mark, group in (".,", ",.")
+}
+_UNGROUPED = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
+_FRACTION = re.compile(r"([+-]?)(?:(\d+) )?(\d+) ?/ ?(\d*[1-9]\d*)", re.ASCII)
+_BRACKETED = re.compile(r"(N|normal|gauss(?:ian)?|TFN|TrFN|tri|trap)? ?([\[({<⟨])(.*)[\])}>⟩](?: ?_?(?:T|LR))?", re.I)
+_PLUS_MINUS = re.compile(r"±|\+/?-")
+_DASH = re.compile(r"(?<=[\d%.]) ?(?:\.{2,3}|…|-|~|to) ?")
+_MEAN_SD = re.compile(r"([^()]+) ?\(([^()%]+)\)")
+_QUOTED = r'"(?:[^"\\]|\\.)*"'
+_GRADED = re.compile(rf"\s*({_QUOTED}|'[^']*'|[^:=]*)\s*(?:[:=](.*))?", re.S)
+_WORD_WITH_KNOTS = re.compile(r"(.*\S) = (\([^()]*\))", re.S)
+
+
+def unguarded(text: str) -> str:
+    """Trimmed, and without the apostrophe that keeps a spreadsheet from running the text as a formula."""
+    return _GUARD.sub("", text.strip())
+
+
+def plain(text: str) -> str:
+    """With ordinary minus signs and single spaces."""
+    return " ".join(unguarded(text).translate(_PLAIN_SIGNS).split())
+
+
+def is_missing(text: str) -> bool:
+    """Whether the text stands for no value, where a number or a word of a scale is expected."""
+    text = plain(text)
+    return text in NO_WORD or text.casefold() in _NO_NUMBER
+
+
+def parse_number(text: str, decimal: Mark) -> float | None:
+    """A number, with or without thousands separators; a fraction; or a percentage, as a share of 1."""
+    text = text.strip()
+    if percent := text.endswith("%"):
+        text = text[:-1].rstrip()
+    if len(text) > _LONGEST:
+        return None
+    if _NUMBER[decimal].fullmatch(text):
+        digits = text.translate(_UNGROUPED[decimal])
+        # Moving the point keeps 12.3% equal to 0.123, which dividing does not.
+        mantissa, _, exponent = digits.lower().partition("e")
+        value = float(f"{mantissa}e{int(exponent or 0) - 2}" if percent else digits)
+    elif not percent and (fraction := _FRACTION.fullmatch(text)):
+        sign, whole, above, below = fraction.groups()
+        value = float(int(whole or 0) + Fraction(int(above), int(below))) * (-1 if sign == "-" else 1)
+    else:
+        return None
+    return value if abs(value) <= LARGEST else None
+
+
+def parse_cell(text: str, decimal: Mark) -> Cell:
+    """The numbers in a cell as they are written, and the form that they are written in."""
+    if is_missing(text):
+        return Cell(Form.MISSING)
+    if len(text := plain(text)) > _LONGEST:
+        return Cell(Form.BAD)
+    if (number := parse_number(text, decimal)) is not None:
+        return Cell(Form.CRISP, (number,))
+    if bracketed := _BRACKETED.fullmatch(text):
+        return _bracketed(*bracketed.groups(), decimal)
+    return _unbracketed(text, decimal)
+
+
+def _bracketed(prefix: str | None, opening: str, inside: str, decimal: Mark) -> Cell:
+    numbers = _listed(inside, decimal, [";", ", ", ",", ":", " "])
+    if numbers and (prefix or "t")[0] in "NnGg":
+        return Cell(Form.GAUSSIAN, numbers) if len(numbers) == 2 else Cell(Form.BAD)
+    if opening == "{":
+        return Cell(Form.BAD)
+    if numbers:
+        return _by_count(numbers, Form.INTERVAL if opening == "[" else Form.PAIR)
+    # Accountants write -7 as (7), so only square brackets may hold a lone number.
+    if opening == "[" and (number := parse_number(inside, decimal)) is not None:
+        return Cell(Form.CRISP, (number,))
+    return _unbracketed(inside.strip(), decimal)
+
+
+def _unbracketed(text: str, decimal: Mark) -> Cell:
+    if len(parts := _PLUS_MINUS.split(text)) == 2 and (numbers := _all_numbers(parts, decimal)):
+        relative = "%" in parts[1] and "%" not in parts[0]
+        return Cell(Form.SPREAD, (numbers[0], numbers[1] * (abs(numbers[0]) if relative else 1)))
+    for dash in _DASH.finditer(text):
+        low, high = text[: dash.start()], text[dash.end() :]
+        if numbers := _all_numbers([low + "%" if "%" in high and "%" not in low else low, high], decimal):
+            return Cell(Form.INTERVAL, numbers)
+    if (mean := _MEAN_SD.fullmatch(text)) and (numbers := _all_numbers(list(mean.groups()), decimal)):
+        return Cell(Form.GAUSSIAN, numbers)
+    # A lone tight comma is a decimal mark or a slip, never a list.
+    numbers = _listed(text, decimal, [";", ", ", ","] if text.count(",") > 1 else [";", ", "])
+    return _by_count(numbers, Form.PAIR)
+
+
+def _by_count(numbers: tuple[float, ...], pair: Form) -> Cell:
+    form = {2: pair, 3: Form.TRIANGLE, 4: Form.TRAPEZOID}.get(len(numbers))
+    return Cell(Form.BAD) if form is None else Cell(form, numbers)
+
+
+def _listed(text: str, decimal: Mark, separators: list[str]) -> tuple[float, ...]:
+    for separator in separators:
+        parts = text.strip().split(separator)
+        if separator != decimal and len(parts) > 1 and (numbers := _all_numbers(parts, decimal)):
+            return numbers
+    return ()
+
+
+def _all_numbers(parts: list[str], decimal: Mark) -> tuple[float, ...]:
+    numbers = tuple(number for part in parts if (number := parse_number(part, decimal)) is not None)
+    return numbers if len(numbers) == len(parts) else ()
+
+
+def is_set(text: str) -> bool:
+    """Whether the text can only be a set: in braces, words in square brackets, or in Zadeh's notation."""
+    text = unguarded(text)
+    if text[:1] + text[-1:] == "[]":
+        return any(sign.isalpha() for sign in text) and not re.search(r"(?<![\w.])\d", text.split(",")[0][:3])
+    return text[:1] + text[-1:] == "{}" or _zadeh(text) is not None
+
+
+def parse_set(text: str) -> dict[str, float] | None:
+    """Each element with its grade, which is 1 unless written. None if the text is no set."""
+    text = unguarded(text)
+    if (grades := _zadeh(text)) is not None:
+        return grades
+    if text[:1] + text[-1:] in ("{}", "[]", "()"):
+        text = text[1:-1]
+    bare = re.sub(_QUOTED, "", text) if text.count('"') < _LONGEST else text
+    # A comma between two digits after a colon is a decimal mark.
+    separator = next((s for s in ";|" if s in bare), ",")
+    items = re.findall(rf"(?:{_QUOTED}|[:=] ?[01],\d+|[^{separator}])+", text)
+    if separator == "," and len(items) == 2 and _grade(items[1]) is not None and _grade(items[0]) is None:
+        items = [text]
+    grades = {}
+    for item in filter(str.strip, items):
+        element, grade = _graded(item)
+        if grade is None or not element or element in grades:
+            return None
+        grades[element] = grade
+    return grades
+
+
+def _graded(item: str) -> tuple[str, float | None]:
+    match = _GRADED.fullmatch(item)
+    element, grade = (match[1].strip(), match[2]) if match else ("", None)
+    if re.fullmatch(_QUOTED, element):
+        try:
+            element = json.loads(element, strict=False).encode().decode()
+        except ValueError:
+            return "", None
+    elif grade is None and "," in element and _grade(element.partition(",")[2]) is not None:
+        element, _, grade = element.partition(",")
+    elif len(element) > 1 and element[0] == element[-1] == "'":
+        element = element[1:-1]
+    return element.strip(), 1.0 if grade is None else _grade(grade)
+
+
+def _grade(text: str) -> float | None:
+    return parse_number(plain(text).replace(",", "."), ".")
+
+
+def _zadeh(text: str) -> dict[str, float] | None:
+    terms = [term.partition("/") for term in text.removeprefix("{").removesuffix("}").split("+")]
+    grades = {element.strip(): grade for number, _, element in terms if (grade := _grade(number)) is not None}
+    if len(grades) < len(terms) or "" in grades:
+        return None
+    # Alone, 1/3 is a fraction, 12/2020 a date and 5/day a rate.
+    [(element, grade), *others] = grades.items()
+    return grades if others or (grade <= 1 and "/" not in element and not element[0].isdigit()) else None
+
+
+def element_text(element: str) -> str:
+    """An element as it is written inside braces: quoted if it holds a sign of the notation."""
+    return element if re.fullmatch(r"\w[\w .<>-]*", element) else json.dumps(element, ensure_ascii=False)
+
+
+def parse_defined_word(text: str) -> tuple[str, tuple[float, float, float, float]] | None:
+    """A word that brings its own knots, as in "warm = (15, 20, 25, 30)"."""
+    match = _WORD_WITH_KNOTS.fullmatch(unguarded(text))
+    if match is None or (cell := parse_cell(match[2], ".")).form != Form.TRAPEZOID:
+        return None
+    a, b, c, d = cell.numbers
+    return (match[1], (a, b, c, d)) if a <= b <= c <= d else None

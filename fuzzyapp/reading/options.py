@@ -1,0 +1,126 @@
+"""The everyday changes to a schema, for `read_table`'s keywords, the command's flags and the Data page."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, TypedDict, Unpack
+
+from fuzzyapp.columns import Kind, Scale
+from fuzzyapp.errors import DataError
+from fuzzyapp.reading.groups import joined_field
+from fuzzyapp.reading.notation import parse_number
+from fuzzyapp.reading.scales import scale_named
+from fuzzyapp.reading.schema import Average, Field, Grouping, Mark, Schema, Shape, Tolerance
+
+
+class Options(TypedDict, total=False):
+    """Keywords that change a schema. None leaves a choice as it is."""
+
+    label: str | None
+    """The column of known classes."""
+    names: str | None
+    """The column that names the rows."""
+    ignore: Sequence[str] | None
+    features: Sequence[str] | None
+    """Columns to cluster although they look like names."""
+    kinds: Mapping[str, Kind] | None
+    spreads: Sequence[str] | None
+    """Columns written as (centre, left spread, right spread)."""
+    join: Mapping[str, Sequence[str]] | None
+    """Columns of the file that make one fuzzy value, as in {"price": ["from", "until"]}."""
+    scales: Mapping[str, Scale | str] | None
+    """A `Scale`, the name of a built-in one, or words from lowest to highest with commas."""
+    tolerances: Mapping[str, Tolerance | float | str] | None
+    """A `Tolerance`, a number, a percentage such as "5%", or the column that holds it."""
+    average: Mapping[str, Sequence[str]] | None
+    group_by: str | Sequence[str] | None
+    group_shape: Shape | None
+    sheet: str | None
+    encoding: str | None
+    delimiter: str | None
+    decimal: Mark | None
+    skip_rows: int | None
+    header_rows: int | None
+    footer_rows: int | None
+    missing_texts: Sequence[str] | None
+    bad_as_missing: bool | None
+    drop_missing: bool | None
+
+
+def with_options(schema: Schema, **options: Unpack[Options]) -> Schema:
+    if unknown := options.keys() - Options.__annotations__.keys():
+        raise TypeError(
+            f"Unknown reading option '{min(unknown)}'. The options are {', '.join(Options.__annotations__)}."
+        )
+    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    schema = schema.with_fields(joined_field(_names(parts), name) for name, parts in given.pop("join", {}).items())
+    for option, role in (("features", "feature"), ("ignore", "ignored"), ("names", "name"), ("label", "label")):
+        schema = changed(schema, _names(given.pop(option, ())), role=role)
+    for name, kind in given.pop("kinds", {}).items():
+        schema = changed(schema, [name], kind=kind)
+    schema = changed(schema, _names(given.pop("spreads", ())), spreads=True)
+    for name, scale in given.pop("scales", {}).items():
+        schema = changed(
+            schema, [name], kind="linguistic", scale=scale_named(scale) if isinstance(scale, str) else scale
+        )
+    for name, tolerance in given.pop("tolerances", {}).items():
+        schema = changed(schema, [name], tolerance=_tolerance(tolerance))
+    averages = tuple(Average(name, _names(parts)) for name, parts in given.pop("average", {}).items())
+    by, shape = _names(given.pop("group_by", ())), given.pop("group_shape", None)
+    if by or shape:
+        if not (grouping := Grouping(by) if by else schema.grouping):
+            raise DataError("A shape for groups needs a column to group by (--group-by).")
+        given["grouping"] = replace(grouping, shape=shape or grouping.shape)
+    if "missing_texts" in given:
+        given["missing_texts"] = _names(given["missing_texts"])
+    return replace(schema, averages=schema.averages + averages, **given)
+
+
+def _names(names: Any) -> tuple[str, ...]:
+    return (str(names),) if isinstance(names, str | int) else tuple(map(str, names))
+
+
+def _tolerance(given: Tolerance | float | str) -> Tolerance:
+    if isinstance(given, Tolerance):
+        return given
+    if (amount := parse_number(str(given).removesuffix("%"), ".")) is None:
+        return Tolerance(column=str(given))
+    return Tolerance(amount, percent=str(given).endswith("%"))
+
+
+def changed(schema: Schema, names: Iterable[Any], **changes: Any) -> Schema:
+    """The same change to each named column, which need not have a field yet."""
+    fields = {field.name: field for field in schema.fields}
+    if not (names := list(map(str, names))):
+        return schema
+    if changes.get("role") in ("name", "label"):
+        fields = {name: replace(f, role="ignored") if f.role == changes["role"] else f for name, f in fields.items()}
+    # Whoever says what a column's kind is wants it clustered.
+    wanted = {"role": "feature"} if "kind" in changes and "role" not in changes else {}
+    for name in names:
+        field = fields.get(name) or Field(name)
+        promoted = wanted if field.reason else {}
+        fields[name] = replace(field, reason="", **promoted, **changes)  # type: ignore[arg-type]
+    return replace(schema, fields=tuple(fields.values()))
+
+
+def ungrouped(schema: Schema, names: Iterable[str]) -> Schema:
+    """Each of the named groups as separate crisp columns."""
+    chosen = set(names)
+    groups = [field for field in schema.fields if field.name in chosen and len(field.sources) > 1]
+    return schema.with_fields(
+        Field(source, kind="crisp", role="feature") for group in groups for source in group.sources
+    )
+
+
+def paired(schema: Schema) -> Schema:
+    """Each two crisp features that stand side by side as one interval. The schema must be complete."""
+    pairs, waiting = [], None
+    for field in schema.fields:
+        if (field.kind, field.role) != ("crisp", "feature"):
+            waiting = None
+        elif waiting is None:
+            waiting = field
+        else:
+            pairs.append(joined_field([*waiting.sources, *field.sources]))
+            waiting = None
+    return schema.with_fields(pairs)

@@ -1,0 +1,171 @@
+"""Every choice made in reading and preparing a table. `Schema()` leaves them all to be guessed."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
+
+import msgspec
+
+from fuzzyapp import limits
+from fuzzyapp.columns import Kind, Scale
+from fuzzyapp.errors import DataError
+from fuzzyapp.reading.scales import check_scale
+
+Role = Literal["feature", "name", "label", "ignored"]
+Mark = Literal[".", ","]
+Shape = Literal["interval", "triangular", "trapezoidal", "gaussian", "mean"]
+
+_KINDS_BY_WIDTH: dict[int, tuple[Kind, ...]] = {
+    1: ("crisp", "interval", "triangular", "trapezoidal", "gaussian", "linguistic", "set", "category"),
+    2: ("interval", "triangular", "gaussian", "set"),
+    3: ("triangular", "set"),
+    4: ("trapezoidal", "set"),
+}
+
+
+def kinds_for(width: int) -> tuple[Kind, ...]:
+    """The kinds that can be written in `width` columns, the likeliest first."""
+    return _KINDS_BY_WIDTH.get(width, ("set",))
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    """Widens each value on both sides: by `amount`, by `amount` percent, or by `amount` times another column."""
+
+    amount: float = 1.0
+    percent: bool = False
+    column: str | None = None
+    shape: Literal["interval", "triangular", "gaussian"] = "triangular"
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.amount < math.inf:
+            raise DataError(f"A tolerance must be a number of 0 or more, not {self.amount}.")
+
+
+@dataclass(frozen=True)
+class Field:
+    """One column of the table, and the file's columns that it is read from. None means "guess"."""
+
+    name: str
+    sources: tuple[str, ...] = ()
+    """Headings in the file, lowest value first. Empty stands for `name` alone."""
+    kind: Kind | None = None
+    role: Role | None = None
+    spreads: bool = False
+    """The numbers are a centre and its spreads, as in (centre, left, right), and not ends in rising order."""
+    elements: tuple[str, ...] = ()
+    """For a set with a column per element, the elements in the order of `sources`."""
+    scale: Scale | None = None
+    first_code: int | None = None
+    """The Likert code of the scale's lowest word."""
+    unit: str = ""
+    """Text such as "kg" or "$" that stands beside the numbers."""
+    decimal: Mark | None = None
+    match_case: bool = False
+    """Keep "North" and "north" apart."""
+    tolerance: Tolerance | None = None
+    reason: str = ""
+    """Why it was guessed so. Empty where the user chose."""
+
+    def __post_init__(self) -> None:
+        if not self.sources:
+            object.__setattr__(self, "sources", (self.name,))
+        width = len(self.sources)
+        if not self.name.strip():
+            raise DataError("A column needs a name.")
+        if self.kind is not None and self.kind not in kinds_for(width):
+            raise DataError(
+                f"Column '{self.name}' cannot be of kind '{self.kind}'; it can be {', '.join(kinds_for(width))}."
+            )
+        if self.elements and not len(set(self.elements)) == len(self.elements) == width:
+            raise DataError(f"Column '{self.name}' needs one distinct element for each of its {width} columns.")
+        if self.first_code is not None and abs(self.first_code) > 10**6:
+            raise DataError(f"The first code of column '{self.name}' must lie within a million of 0.")
+        if self.scale is not None:
+            check_scale(self.scale)
+
+
+@dataclass(frozen=True)
+class Correction:
+    """Replaces a cell's text. It applies only where `old` still stands, so it is harmless on another file."""
+
+    column: str
+    old: str
+    new: str
+    row: int | None = None
+    """Counted from 0 below the header. None corrects every such cell of the column."""
+
+
+@dataclass(frozen=True)
+class Average:
+    """One column from the fuzzy mean of several, such as one per rater."""
+
+    name: str
+    columns: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """One row from all the rows that agree in `by`. The shape "mean" averages them, as for raters' scores."""
+
+    by: tuple[str, ...]
+    shape: Shape = "interval"
+
+
+@dataclass(frozen=True)
+class Schema:
+    """Columns that no field claims are guessed, as is each setting that is None."""
+
+    fields: tuple[Field, ...] = ()
+    sheet: str | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    skip_rows: int | None = None
+    """Rows above the header, not counting empty ones."""
+    header_rows: int | None = None
+    footer_rows: int | None = None
+    decimal: Mark | None = None
+    missing_texts: tuple[str, ...] = ()
+    """Further texts that mark a missing cell, such as "-999"."""
+    corrections: tuple[Correction, ...] = ()
+    bad_as_missing: bool = False
+    drop_missing: bool = False
+    averages: tuple[Average, ...] = ()
+    grouping: Grouping | None = None
+
+    def __post_init__(self) -> None:
+        limits.COLUMNS.check(max(len(self.fields), sum(len(a.columns) for a in self.averages)), "The schema")
+        if (name := _repeated(field.name for field in self.fields)) is not None:
+            raise DataError(f"Two columns are named '{name}'.")
+        if (name := _repeated(source for field in self.fields for source in field.sources)) is not None:
+            raise DataError(f"The file's column '{name}' is used twice.")
+        if self.header_rows not in (None, 0, 1, 2):
+            raise DataError(f"A header has 0, 1 or 2 rows, not {self.header_rows}.")
+        if not all(0 <= (count or 0) <= limits.ROWS.value for count in (self.skip_rows, self.footer_rows)):
+            raise DataError(f"The rows to skip must number from 0 to {limits.ROWS.value:,}.")
+        if self.delimiter is not None and self.delimiter not in (*",;\t| :", ""):
+            raise DataError("The delimiter must be a comma, semicolon, tab, bar, colon or space, or empty for none.")
+
+    @classmethod
+    def from_plain(cls, plain: Any) -> Self:
+        """A schema from decoded JSON, which need not be trusted."""
+        try:
+            return msgspec.convert(plain, cls)
+        except (msgspec.ValidationError, UnicodeError) as error:
+            raise DataError(f"The schema is not valid: {error}") from error
+
+    def with_fields(self, fields: Iterable[Field]) -> Self:
+        """`fields` take the place of those that read any of the same columns."""
+        new = tuple(fields)
+        taken = {source for field in new for source in field.sources}
+        return replace(self, fields=tuple(field for field in self.fields if taken.isdisjoint(field.sources)) + new)
+
+
+def _repeated(names: Iterable[str]) -> str | None:
+    seen = set()
+    for name in names:
+        if name in seen:
+            return name
+        seen.add(name)
+    return None
