@@ -17,7 +17,7 @@ from fuzzyapp.errors import DataError
 from fuzzyapp.limits import MB
 
 SHARED = "shared"
-BUSY = "The server is short of memory, so it has not started this work. Your data and settings are kept: try again shortly."
+BUSY = "The server is too short of memory for this work now. Your data and settings are kept: try again shortly."
 
 # Reading and clustering each peak at a few times the size of what they are given.
 _WORKING_FACTOR = 4

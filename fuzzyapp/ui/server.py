@@ -1,10 +1,8 @@
 """What surrounds the pages: routes, the guard on every request, the warm-up and the sweeping of memory."""
 
 import asyncio
-import gc
 import logging
 import threading
-import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
@@ -21,7 +19,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from fuzzyapp import limits
-from fuzzyapp.ui import internals, memory, sign_in
+from fuzzyapp.ui import internals, memory, sign_in, starting
 
 _log = logging.getLogger("fuzzyapp")
 # The browser may talk to this server and to nothing else. Plotly's WebGL needs eval.
@@ -31,10 +29,6 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
 }
 _SWEEP_SECONDS = 15
-_FIRST_CHART_SECONDS = 3
-
-warm = threading.Event()
-"""Set once every kernel is loaded or compiled."""
 
 
 def options() -> dict[str, Any]:
@@ -72,7 +66,7 @@ def _health(request: Request) -> Response:
     """Streamlit's own check passes even when the kernels cannot load; this one clusters a table."""
     from fuzzyapp.warmup import methods_work
 
-    if not warm.is_set():
+    if not starting.warm.is_set():
         return PlainTextResponse("starting", 503)
     return PlainTextResponse("ok") if methods_work() else PlainTextResponse("wrong clusters", 500)
 
@@ -107,26 +101,10 @@ class _Guard:
 
 @asynccontextmanager
 async def _lifespan(app: st.App) -> AsyncIterator[None]:
-    threading.Thread(target=_warm_up, name="warm-up", daemon=True).start()
+    threading.Thread(target=starting.warm_up, name="warm-up", daemon=True).start()
     sweeper = asyncio.create_task(_sweep())
     yield
     sweeper.cancel()
-
-
-def _warm_up() -> None:
-    from fuzzyapp.recipe import Recipe
-    from fuzzyapp.ui.origin import OPENING, Origin
-    from fuzzyapp.warmup import compile_kernels
-
-    # The first screen's work is done while the browser loads, and the rest waits until it is drawn.
-    with memory.CACHE.active(memory.SHARED):
-        Recipe().fit(Recipe().read(Origin(OPENING).file()))
-    time.sleep(_FIRST_CHART_SECONDS)
-    compile_kernels()
-    # Collections then skip the million objects that the libraries hold.
-    gc.collect()
-    gc.freeze()
-    warm.set()
 
 
 async def _sweep() -> None:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from fuzzyapp import progress
 from fuzzyapp.home import HOME
-from fuzzyapp.ui import memory, sign_in
+from fuzzyapp.ui import memory, sign_in, starting
 from fuzzyapp.ui.text import plain
 
 _QUIET_SECONDS = 0.5
@@ -52,11 +53,12 @@ def run() -> None:
         return
     needs = next(page.needs for page in _PAGES if page.title == chosen.title)
     status = st.empty()
+    _wait_for_start(status)
     with progress.watching(_progress_bar(status)):
         # Imported here, so that the page's frame is on screen while the libraries load.
         from fuzzyapp.ui import workspace
 
-        session = workspace.start(status)
+        session = workspace.start()
         with memory.CACHE.active(session.owner if needs != "nothing" else session.private):
             if workspace.prepare(session, needs):
                 status.empty()
@@ -66,7 +68,13 @@ def run() -> None:
         st.sidebar.button("Sign out", on_click=st.logout, type="tertiary", icon=":material/logout:")
 
 
-def _progress_bar(status: "st.delta_generator.DeltaGenerator") -> progress.Watcher:
+def _wait_for_start(status: DeltaGenerator) -> None:
+    if not starting.opened.is_set():
+        with status, st.spinner("Starting. The very first start also compiles the methods for this machine."):
+            starting.opened.wait()
+
+
+def _progress_bar(status: DeltaGenerator) -> progress.Watcher:
     """Each update is also where Streamlit stops a run that a newer one replaced, or whose user left."""
     due = time.monotonic() + _QUIET_SECONDS
 

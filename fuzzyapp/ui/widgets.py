@@ -14,7 +14,7 @@ _SLIDER_STEPS = 100
 
 
 def bound(
-    widget: Callable[..., Any], label: Any, key: str, value: Any, change: Callable[[Any], None], **options: Any
+    widget: Callable[..., Any], label: Any, key: str, value: Any, change: Callable[[Any], None], /, **options: Any
 ) -> Any:
     """Show `widget` at `value`, and call `change` with the new value before the next run."""
     # Setting an equal value would pull the widget back while the user is still moving it.

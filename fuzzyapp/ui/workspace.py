@@ -1,24 +1,18 @@
 """Gets the session's data and clusters ready for a page, and says so when it cannot."""
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from fuzzyapp.errors import DataError
 from fuzzyapp.reading import RawFile
-from fuzzyapp.ui import knobs, link, server
+from fuzzyapp.ui import knobs, link
 from fuzzyapp.ui.data_picker import data_picker
 from fuzzyapp.ui.memory import CACHE
 from fuzzyapp.ui.session import Session, current
 from fuzzyapp.ui.text import show_error
 
 
-def start(status: DeltaGenerator) -> Session:
+def start() -> Session:
     """The session, with any data that a link or a widget asked for."""
-    if "session" not in st.session_state and not server.warm.is_set():
-        status.caption(
-            ":material/hourglass_top: Starting. The very first start also compiles the methods for this machine, "
-            "which takes up to a minute."
-        )
     session = current()
     link.follow(session)
     with CACHE.active(session.owner):

@@ -99,7 +99,8 @@ class App:
         self.page.wait_for_function(
             """() => {
               const running = document.querySelector('[data-testid=stApp]').dataset.testScriptState !== 'notRunning';
-              if (running || document.querySelector('[data-chart]:not([data-draws])')) window.busyAt = performance.now();
+              const undrawn = document.querySelector('[data-chart]:not([data-draws])');
+              if (running || undrawn) window.busyAt = performance.now();
               return performance.now() - window.busyAt > 400;
             }""",
             polling=20,
