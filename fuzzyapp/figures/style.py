@@ -62,7 +62,7 @@ def cluster_name(cluster: int, names: Names | None = None) -> str:
 def axis(title: str = "", **options: Any) -> dict[str, Any]:
     """An axis. Its `title` is escaped here, and the viewer's zoom lasts until the title changes."""
     return {
-        "title": {"text": plain(title), "standoff": 6},
+        "title": {"text": plain(title), "standoff": 6, "font": {"size": 13}},
         "uirevision": title or "untitled",
         "gridcolor": GRID,
         "zeroline": False,
@@ -81,7 +81,7 @@ def figure(traces: list[Trace], x: str = "", y: str = "", note: str = "", **layo
         "layout": {
             "xaxis": axis(x),
             "yaxis": axis(y),
-            "font": {"color": INK, "size": 13},
+            "font": {"color": INK, "size": 12},
             "paper_bgcolor": PAPER,
             "plot_bgcolor": PAPER,
             "margin": {"l": 10, "r": 10, "t": 28, "b": 10},

@@ -14,6 +14,7 @@ from fuzzyapp.table import FuzzyTable
 
 PROJECTION = ("Projection 1", "Projection 2")
 _PROJECTION_ROWS = 5000
+_FEW_COLUMNS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,14 +101,23 @@ def axis_titles(table: FuzzyTable) -> list[str]:
 
 @cached
 def make_plane(space: Space, x: str | None = None, y: str | None = None) -> Plane:
-    """The plane of two of `axis_titles`. Otherwise a table of two columns shows them, and any other its projection."""
-    used = [embedding for embedding in space.embeddings if isinstance(embedding, NumbersEmbedding)]
-    default: tuple[str, ...] = PROJECTION
-    if len(used) == len(space.embeddings) <= 2:
-        default = (used[0].name, used[1].name if len(used) == 2 else PROJECTION[1])
+    """The plane of two of `axis_titles`. Any other title gives way to the axis that shows the table best."""
+    default = _default_titles(space)
     titles = axis_titles(space.table)
     x, y = (title if title in titles else other for title, other in zip((x, y), default, strict=True))
     return Plane(space, _axis(space, str(x)), _axis(space, str(y)))
+
+
+def _default_titles(space: Space) -> tuple[str, str]:
+    """Among a few columns of numbers, the two most like the projection, since they have units; else the projection."""
+    names = [embedding.name for embedding in space.embeddings if isinstance(embedding, NumbersEmbedding)]
+    if not len(names) == len(space.embeddings) <= _FEW_COLUMNS:
+        return PROJECTION
+    if len(names) <= 2:
+        return names[0], names[1] if len(names) == 2 else PROJECTION[1]
+    first, second = np.abs(_principal_directions(space)[:, _starts(space)])
+    second[first.argmax()] = -1
+    return names[first.argmax()], names[second.argmax()]
 
 
 def _starts(space: Space) -> Ints:

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 import streamlit as st
@@ -12,6 +13,7 @@ from fuzzyapp.home import HOME
 from fuzzyapp.ui import memory, sign_in, starting
 from fuzzyapp.ui.text import plain
 
+_LOGO = Path(__file__).with_name("logo.svg").read_text(encoding="utf-8")
 _QUIET_SECONDS = 0.5
 _UPDATE_SECONDS = 0.2
 
@@ -39,7 +41,8 @@ _PAGES = (
 
 
 def run() -> None:
-    st.set_page_config("fuzzyapp", ":material/blur_on:", layout="wide")
+    st.set_page_config("fuzzyapp", ":material/blur_on:", layout="wide", initial_sidebar_state=315)
+    st.logo(_LOGO)
     admitted = not sign_in.required() or sign_in.admits(st.user.to_dict())
     sections: dict[str, list[st.Page]] = {}
     for page in _PAGES:

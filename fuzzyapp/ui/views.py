@@ -15,7 +15,7 @@ from fuzzyapp.ui.session import Session
 from fuzzyapp.ui.widgets import bound
 
 # With its controls and caption, a chart this tall fits a screen of 768 pixels.
-HEIGHT = 470
+HEIGHT = 500
 
 
 def plane_of(session: Session, result: Result) -> Plane:
@@ -84,14 +84,14 @@ def decision_view(session: Session, result: PeaksResult) -> None:
     reading = "Centres are dense and far from denser rows. Click to add or remove one, or drag a box around them."
     if session.kept.pop("no_centre", False):
         reading = f"No centre is picked, so Auto chose them. {reading}"
-    chart(decision_graph(result, session.names), "decision", reading, 290, toggle, box, result.space.key)
+    chart(decision_graph(result, session.names), "decision", reading, 300, toggle, box, result.space.key)
     left, right = st.columns(2)
     with left:
-        reading = "A jump after the large dots suggests the count."
-        chart(ranked_gamma(result, session.names), "gamma", reading, 170, toggle, box, result.space.key)
+        reading = "Look for the jump."
+        chart(ranked_gamma(result, session.names), "gamma", reading, 190, toggle, box, result.space.key)
     with right:
-        reading = "The paper takes L* at the lowest entropy."
-        chart(entropy_curve(result), "entropy", reading, 170, revision=result.space.key)
+        reading = "The paper's L* is at the lowest point."
+        chart(entropy_curve(result), "entropy", reading, 190, revision=result.space.key)
 
 
 def heatmap_view(session: Session, result: Result) -> None:

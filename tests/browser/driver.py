@@ -99,7 +99,7 @@ class App:
         self.page.wait_for_function(
             """() => {
               const running = document.querySelector('[data-testid=stApp]').dataset.testScriptState !== 'notRunning';
-              const undrawn = document.querySelector('[data-chart]:not([data-draws])');
+              const undrawn = document.querySelector('[data-chart]:not([data-draws]), [data-testid=stSkeleton]');
               if (running || undrawn) window.busyAt = performance.now();
               return performance.now() - window.busyAt > 400;
             }""",
