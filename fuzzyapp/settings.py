@@ -106,13 +106,13 @@ class CMeansSettings(Settings):
     ).field()
     published: bool = PUBLISHED.field()
     n_init: int = Param(
-        10, "int", "Starts", "How many seeded starts to try; the lowest objective wins.", low=1, high=1000
+        6, "int", "Starts", "How many seeded starts to try; the lowest objective wins.", low=1, high=1000
     ).field()
     max_iter: int = Param(
         300, "int", "Most steps", "The most steps that a start may take.", low=1, high=100_000
     ).field()
     tol: float = Param(
-        1e-6, "float", "Tolerance", "Stop once the centres move less than this. 0 runs every step.", high=1
+        1e-5, "float", "Tolerance", "Stop once the centres move less than this. 0 runs every step.", high=1
     ).field()
     random_state: int = SEED.field()
 
