@@ -12,13 +12,13 @@ def method_title(settings: Settings) -> str:
     return f"{settings.title}, as published" if settings.published else settings.title
 
 
-def value_text(value: Any) -> str:
+def value_text(value: Any, digits: int = 4) -> str:
     """A parameter's value. Picked centres are named by row number, from 1."""
     if isinstance(value, Mapping):
         return ", ".join(f"{name} × {value_text(weight)}" for name, weight in value.items())
     if isinstance(value, tuple):
         return "rows " + ", ".join(str(row + 1) for row in value)
-    return number_text(value, 4) if isinstance(value, float) else str(value)
+    return number_text(value, digits) if isinstance(value, float) else str(value)
 
 
 def values_text(settings: Settings, values: Mapping[str, Any]) -> str:

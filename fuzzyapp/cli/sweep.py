@@ -1,0 +1,93 @@
+"""`fuzzyapp sweep`: the indices over a range of settings, or the clusters' stability, here or on a Dask cluster."""
+
+import argparse
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from fuzzyapp import limits
+from fuzzyapp.cache import remembering
+from fuzzyapp.cli.output import check_outputs, say, table_format, write_outputs
+from fuzzyapp.cli.recipe_flags import add_recipe_arguments, recipe_from
+from fuzzyapp.compare import describe
+from fuzzyapp.export import csv_bytes, workbook_bytes
+from fuzzyapp.parallel import dask_cluster
+from fuzzyapp.result import Result
+from fuzzyapp.settings import METHODS, PARAMS
+from fuzzyapp.stability import DRAWS, stability
+from fuzzyapp.sweep import SWEPT, sweep, sweepable
+
+_NAMES = {PARAMS[name].flag or name: name for name in SWEPT}
+
+Range = tuple[str, list[float] | None]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("sweep")
+    work = group.add_mutually_exclusive_group()
+    work.add_argument(
+        "--over",
+        type=parameter_range,
+        action="append",
+        metavar="NAME[=VALUES]",
+        help=f"one of {', '.join(_NAMES)}, at its usual values or at ones such as 2..8 or 0,0.2,0.5. "
+        "Give it twice for a grid. By default, clusters.",
+    )
+    work.add_argument(
+        "--stability",
+        type=int,
+        nargs="?",
+        const=DRAWS.default,
+        metavar="DRAWS",
+        help=f"instead, cluster subsamples ({DRAWS.default} by default) and write how stable each row is",
+    )
+    group.add_argument("--scheduler", metavar="ADDRESS", help="run the fits on this Dask cluster; needs the dask extra")
+    group.add_argument("-o", "--output", type=Path, metavar="OUT.csv|OUT.xlsx", help="by default, standard output")
+    add_recipe_arguments(parser)
+
+
+def parameter_range(text: str) -> Range:
+    flag, given, listed = text.partition("=")
+    if flag not in _NAMES:
+        raise argparse.ArgumentTypeError(f"the name must be one of {', '.join(_NAMES)}; got {flag!r}")
+    number = int if PARAMS[_NAMES[flag]].form == "int" else float
+    values: list[float] = []
+    for part in listed.split(",") if given else ():
+        first, ranged, last = part.partition("..")
+        if ranged and int(last) - int(first) >= limits.SWEEP_FITS.value:
+            raise argparse.ArgumentTypeError(f"{part} is more than the limit of {limits.SWEEP_FITS.value} fits")
+        values += range(int(first), int(last) + 1) if ranged else [number(part)]
+    return _NAMES[flag], values if given else None
+
+
+def run(args: argparse.Namespace) -> None:
+    check_outputs([args.output], [args.file, args.recipe])
+    workbook = table_format(args.output) == "xlsx"
+    recipe, ranges = recipe_from(args), dict(args.over or ())
+    # A parameter that only one method has says which method is meant.
+    takers = [method for method, kind in METHODS.items() if set(ranges) <= set(sweepable(kind()))]
+    if recipe.method is None and len(takers) == 1:
+        recipe = replace(recipe, method=takers[0])
+    table = recipe.read(args.file)
+    with remembering(), dask_cluster(args.scheduler) if args.scheduler else nullcontext():
+        result = recipe.fit(table)
+        say(f"Starting from: {describe(result.settings)}.")
+        frame = _sweep(result, ranges) if args.stability is None else _stability(result, args.stability)
+    for note in result.notes:
+        say(f"Note: {note}")
+    write_outputs({args.output: workbook_bytes({"sweep": frame}) if workbook else csv_bytes(frame)})
+
+
+def _sweep(result: Result, ranges: dict[str, list[float] | None]) -> pd.DataFrame:
+    usual = [name for name, values in ranges.items() if values is None]
+    found = sweep(result, *usual, **{name: values for name, values in ranges.items() if values is not None})
+    say(f"{found.verdict} {found.note}".strip())
+    return found.frame()
+
+
+def _stability(result: Result, draws: int) -> pd.DataFrame:
+    found = stability(result, draws, most_rows=None)
+    say("\n".join([found.verdict, found.frame().to_string(index=False, float_format="{:.2f}".format), *found.notes]))
+    return found.rows_frame(result.table).sort_index()

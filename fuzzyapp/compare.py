@@ -1,0 +1,166 @@
+"""Several runs on one table, side by side: our methods, as published or not, and the papers' baselines."""
+
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fuzzyapp import progress
+from fuzzyapp.arrays import Ints
+from fuzzyapp.cache import Cache, cached
+from fuzzyapp.errors import DataError
+from fuzzyapp.geometry import Geometry
+from fuzzyapp.methods import fit
+from fuzzyapp.params import params_of
+from fuzzyapp.quality import INDICES, Agreement, Indices, agreement, indices
+from fuzzyapp.result import Result
+from fuzzyapp.settings import METHODS, Settings, make_settings
+from fuzzyapp.table import FuzzyTable
+from fuzzyapp.wording import method_title, values_text
+
+_WARM_UP_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Contender:
+    """A way to cluster: a method with some parameters fixed, on the table or only on its midpoints."""
+
+    title: str
+    method: str
+    fixed: Mapping[str, Any] = field(default_factory=dict)
+    midpoints: bool = False
+
+
+CONTENDERS = {
+    **{name: Contender(kind.title, name) for name, kind in METHODS.items()},
+    **{
+        f"{name}-published": Contender(method_title(kind(published=True)), name, {"published": True})
+        for name, kind in METHODS.items()
+    },
+    # k-means is c-means in the limit of θ = 1.
+    "kmeans": Contender("k-means", "cmeans", {"vagueness": 0, "fuzziness": 1.0001}, midpoints=True),
+    "fcm": Contender("Ordinary FCM", "cmeans", {"vagueness": 0, "fuzziness": 2}, midpoints=True),
+    "fcn": Contender("FCN", "cmeans", {"vagueness": 0, "fuzziness": 2, "spread_weight": 0.5}),
+    "classical-peaks": Contender(
+        "Classical density peaks",
+        "peaks",
+        {"published": True, "neighbour_share": 0.02, "scaling": "standard"},
+        midpoints=True,
+    ),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """What is kept of a fit in order to compare it; far smaller than its `Result`."""
+
+    title: str
+    labels: Ints
+    n_clusters: int
+    indices: Indices
+    known: Agreement | None
+    """Against the known classes, if the table has any."""
+    notes: tuple[str, ...]
+    seconds: float = np.nan
+
+
+@dataclass(frozen=True)
+class Comparison:
+    runs: tuple[Run, ...]
+    refused: Mapping[str, str] = field(default_factory=dict)
+    """By title, why a contender could not run."""
+
+    def frame(self) -> pd.DataFrame:
+        """One row per run: its count, time, agreement with the first run and with known classes, and indices."""
+        rows = [
+            {
+                "Run": run.title,
+                "Clusters": run.n_clusters,
+                "Seconds": run.seconds,
+                "ARI with first": agreement(self.runs[0].labels, run.labels).ari,
+                **scores(run.known, run.indices),
+            }
+            for run in self.runs
+        ]
+        return pd.DataFrame(rows)
+
+    def agreements(self) -> pd.DataFrame:
+        """ARI between each two runs."""
+        ari = np.eye(len(self.runs))
+        for one, other in zip(*np.triu_indices(len(self.runs), 1), strict=True):
+            ari[one, other] = ari[other, one] = agreement(self.runs[one].labels, self.runs[other].labels).ari
+        titles = [run.title for run in self.runs]
+        return pd.DataFrame(ari, titles, titles)
+
+
+def compare(result: Result, contenders: Sequence[str] = tuple(METHODS), same_count: bool = True) -> Comparison:
+    """`result` first, then each of the named `CONTENDERS` on its table, with its scaling, weights and seed.
+
+    With `same_count` they are given its number of clusters; otherwise each chooses its own.
+    """
+    if unknown := [name for name in contenders if name not in CONTENDERS]:
+        raise DataError(f"There is no contender {unknown[0]!r:.80}; there are {', '.join(CONTENDERS)}.")
+    shared = {name: getattr(result.settings, name) for name in [*params_of(Geometry), "random_state"]}
+    shared["n_clusters"] = result.n_clusters if same_count else None
+    runs, refused = [timed_run(result.table, result.settings)], {}
+    for contender in map(CONTENDERS.__getitem__, contenders):
+        settings = make_settings(contender.method, shared | dict(contender.fixed))
+        progress.report(len(runs) / (len(contenders) + 1), contender.title)
+        try:
+            runs.append(replace(timed_run(result.table, settings, contender.midpoints), title=contender.title))
+        except DataError as error:
+            refused[contender.title] = str(error)
+    return Comparison(tuple(runs), refused)
+
+
+def pin(result: Result, title: str | None = None) -> Run:
+    """Keep a result to compare with later ones: `Comparison((pin(earlier), pin(later)))`."""
+    title = title or describe(result.settings)
+    return Run(title, result.labels, result.n_clusters, indices(result), known_agreement(result), result.notes)
+
+
+def describe(settings: Settings) -> str:
+    """The method and what was changed, as in "Fuzzy c-means, Clusters 3, Vagueness K 0.4"."""
+    changed = {name: value for name, value in settings.changed().items() if name != "published"}
+    return ", ".join(filter(None, [method_title(settings), values_text(settings, changed)]))
+
+
+@cached
+def timed_run(table: FuzzyTable, settings: Settings, midpoints: bool = False) -> Run:
+    """Fit afresh, so that neither loading the kernels nor the stages left by other fits show in the time."""
+    table = table.midpoints() if midpoints else table
+    with Cache().active():
+        with suppress(DataError):
+            fit(table.take(slice(_WARM_UP_ROWS)), settings)
+        start = time.perf_counter()
+        result = fit(table, settings)
+        seconds = time.perf_counter() - start
+        return replace(pin(result), seconds=seconds)
+
+
+@cached
+def known_agreement(result: Result) -> Agreement | None:
+    """A result's agreement with its table's known classes; None if no row has one."""
+    known = result.table.labels
+    return None if known is None or pd.isna(known).all() else agreement(known, result.labels)
+
+
+def scores(known: Agreement | None, internal: Indices | None) -> dict[str, float]:
+    """Every score that there is, under its title."""
+    return {
+        **({name.upper(): value for name, value in known._asdict().items()} if known else {}),
+        **({INDICES[name].title: value for name, value in internal.values().items()} if internal else {}),
+    }
+
+
+def held_count(result: Result) -> dict[str, int]:
+    """The change to a result's settings that keeps its number of clusters when something else is varied."""
+    settings = result.settings
+    # Picked centres fix the count already, and giving the published balls one would change how they are linked.
+    if getattr(settings, "centres", None) or (settings.method == "balls" and settings.published):
+        return {}
+    return {"n_clusters": result.n_clusters}

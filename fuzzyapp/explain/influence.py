@@ -1,0 +1,136 @@
+"""What shaped a result: each column's share of the distance, and whether the imprecision mattered."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from fuzzyapp.arrays import Floats, Ints
+from fuzzyapp.cache import cached
+from fuzzyapp.columns import Numbers
+from fuzzyapp.compare import held_count
+from fuzzyapp.errors import DataError
+from fuzzyapp.explain.profiling import by_column, column_variances, explained_variance
+from fuzzyapp.export import written_frame
+from fuzzyapp.geometry import Space
+from fuzzyapp.geometry.embedding import SetsEmbedding
+from fuzzyapp.methods import fit
+from fuzzyapp.quality import agreement, match_clusters
+from fuzzyapp.result import Result
+from fuzzyapp.sampling import seeded_rows
+from fuzzyapp.table import FuzzyTable
+from fuzzyapp.wording import counted
+
+# Below this share of rows, changes are of the size that a different seed or sample would cause.
+_FEW_MOVED = 0.05
+# The paper's distance has no closed form for its mean, so this many pairs of cells are measured.
+_PAPER_PARTS = 4_000_000
+
+
+def distance_parts(result: Result, rows: Ints, others: Ints) -> Floats:
+    """(len(rows), len(others), columns in use) each column's part of the squared distance that the fit used."""
+    space = result.space
+    here, there = space.table.take(rows), space.table.take(others)
+    if _in_paper_distance(result):
+        return _paper_parts(space, here, there)
+    return by_column(space, (space.transform(here)[:, None] - space.transform(there)) ** 2)
+
+
+def _in_paper_distance(result: Result) -> bool:
+    return result.settings.published and result.settings.method == "peaks"
+
+
+def _paper_parts(space: Space, here: FuzzyTable, there: FuzzyTable) -> Floats:
+    """L = L_C + lambda L_D is shared between its two terms as they add, and within each as their squares do."""
+    from fuzzyapp.geometry.paper_distance import PaperRows, paper_rows
+
+    first, second = paper_rows(space, here), paper_rows(space, there)
+    starts, squares = first.terms[1:, 1], []
+    for term, *features in zip(
+        first.terms, *(np.hsplit(rows.features, starts) for rows in (first, second)), strict=True
+    ):
+        one, other = (PaperRows(np.ascontiguousarray(own), term[None] * [1, 0, 1], 1.0) for own in features)
+        squares.append(one.distances(other) ** 2)
+    parts = np.dstack(squares)
+    sets = np.array([isinstance(embedding, SetsEmbedding) for embedding in space.embeddings])
+    for group, weight in ((~sets, 1.0), (sets, first.grade_weight)):
+        parts[..., group] *= weight / np.sqrt(parts[..., group].sum(axis=2, keepdims=True)).clip(1e-300)
+    return parts * parts.sum(axis=2, keepdims=True)
+
+
+@cached
+def column_shares(result: Result) -> pd.DataFrame:
+    """One row per feature column, in the table's order.
+
+    "Share" is its part of the mean squared distance between rows, which its "Weight" multiplies. "Separation"
+    is how much of its variance lies between the clusters, from 0 to 1. `attrs["note"]` states any sample.
+    """
+    table, used = result.table, [embedding.name for embedding in result.space.embeddings]
+    # A missing cell sits at the mean, where it adds no variance.
+    sizes = column_variances(result.space) * [1 - table[name].missing.mean() for name in used]
+    note = ""
+    if _in_paper_distance(result):
+        rows = seeded_rows(len(table), int(np.clip(np.sqrt(_PAPER_PARTS / len(used)), 30, 500)))
+        sizes = distance_parts(result, rows, rows).sum(axis=(0, 1))
+        note = f"Shares are from a seeded {len(rows)} of {len(table):,} rows." if len(rows) < len(table) else ""
+    measures = pd.DataFrame({"Share": sizes / (sizes.sum() or 1), "Separation": explained_variance(result)}, used)
+    weights = [(result.settings.weights or {}).get(name, 1.0) for name in table.kinds]
+    columns = pd.DataFrame({"Column": list(table.kinds), "Kind": list(table.kinds.values()), "Weight": weights})
+    shares = columns.join(measures, on="Column").fillna({"Share": 0.0})
+    shares.attrs["note"] = note
+    return shares
+
+
+@dataclass(frozen=True, eq=False)
+class MidpointComparison:
+    """The same method on the table with each fuzzy number flattened to its mean value."""
+
+    verdict: str
+    labels: Ints
+    """(n,) the clusters on midpoints, numbered to match the result's."""
+    moved: Ints
+    """The rows that change cluster."""
+    ari: float
+
+    def moved_frame(self, result: Result, most: int | None = None) -> pd.DataFrame:
+        rows = self.moved[:most]
+        clusters = pd.DataFrame({"Cluster": result.labels[rows], "On midpoints": self.labels[rows]})
+        return written_frame(result.table, rows, clusters)
+
+
+@cached
+def midpoint_comparison(result: Result) -> MidpointComparison:
+    """Did the imprecision matter? The count is held, so that the rows can be followed."""
+    table, settings = result.table, result.settings
+    if not any(isinstance(column, Numbers) and column.kind != "crisp" for column in table.columns):
+        verdict = "This table has no intervals or fuzzy numbers, so its midpoints are the table itself."
+        return MidpointComparison(verdict, result.labels, np.arange(0), 1.0)
+    if _in_paper_distance(result):
+        # The paper measures fuzzy and crisp values on different scales, so a given L* would not carry over.
+        settings = settings.replace(cutoff=None)
+    midpoints = _midpoints(table)
+    try:
+        found = fit(midpoints, settings.replace(**held_count(result))).labels
+        count = fit(midpoints, settings).n_clusters
+    except DataError as error:
+        verdict = f"Yes: the midpoints alone cannot be clustered this way. {error}"
+        return MidpointComparison(verdict, np.zeros_like(result.labels), np.flatnonzero(result.labels), 0.0)
+    labels = match_clusters(found, result.labels)[found]
+    moved, ari = np.flatnonzero(labels != result.labels), agreement(result.labels, labels).ari
+    if len(moved) == 0:
+        answer = "No" if count == result.n_clusters else "Only for the count"
+        verdict = f"{answer}: on midpoints alone, every row stays in its cluster."
+    else:
+        answer = "Yes" if len(moved) >= _FEW_MOVED * len(table) or count != result.n_clusters else "A little"
+        change = "changes" if len(moved) == 1 else "change"
+        verdict = (
+            f"{answer}: on midpoints alone, {len(moved):,} of {len(table):,} rows {change} cluster (ARI {ari:.2f})."
+        )
+    if count != result.n_clusters:
+        verdict += f" Left to choose, the method finds {counted(count, 'cluster')} there, not {result.n_clusters}."
+    return MidpointComparison(verdict, labels, moved, ari)
+
+
+@cached
+def _midpoints(table: FuzzyTable) -> FuzzyTable:
+    return table.midpoints()

@@ -1,0 +1,150 @@
+"""Why one row is in its cluster, and which rows are the most typical and the most ambiguous."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from fuzzyapp import progress
+from fuzzyapp.arrays import Floats, Ints
+from fuzzyapp.cache import cached
+from fuzzyapp.errors import DataError
+from fuzzyapp.explain.influence import distance_parts
+from fuzzyapp.explain.profiling import by_column, members
+from fuzzyapp.export import written_frame
+from fuzzyapp.figures.style import Names, cluster_name
+from fuzzyapp.result import CMeansResult, Result
+from fuzzyapp.sampling import sample_note, view_rows
+from fuzzyapp.wording import joined
+
+_NEIGHBOURS = 5
+_CANDIDATES = 5000
+_BLOCK_MEMBERSHIPS = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class RowExplanation:
+    row: int
+    name: str
+    cluster: int
+    runner_up: int | None
+    """None when there is only one cluster."""
+    memberships: Floats
+    outlier: bool
+    columns: pd.DataFrame
+    """Each "Column", its "Value" as written, and its "Pull", strongest first: how much nearer it puts the
+    row to its cluster than to the runner-up, in squared distance; a negative one favours the runner-up."""
+    basis: str
+    """What the row was compared with."""
+
+    def sentence(self, names: Names | None = None) -> str:
+        own = f"{self.name} is in {cluster_name(self.cluster, names)} ({self.memberships[self.cluster]:.0%})"
+        remote = " It lies far from the rest of its cluster." if self.outlier else ""
+        if self.runner_up is None:
+            return f"{own}.{remote}"
+        pulls = self.columns.set_index("Column")["Pull"]
+        marked = pulls[pulls.abs() > pulls.abs().max() / 10]
+        toward, away = (joined(list(side.index[:3])) for side in (marked[marked > 0], marked[marked < 0]))
+        rival = f"{cluster_name(self.runner_up, names)} ({self.memberships[self.runner_up]:.0%})"
+        held = f", drawn there by {toward}" if toward else ""
+        return f"{own}{held}. The runner-up is {rival}{f', favoured by {away}' if away else ''}.{remote}"
+
+
+@cached
+def explain_row(result: Result, row: int) -> RowExplanation:
+    """Explain the row at a position, counted from 0."""
+    table = result.table
+    if not 0 <= row < len(table):
+        raise DataError(f"The row must be a position from 0 to {len(table) - 1:,}; got {row}.")
+    rows, cluster = np.array([row]), int(result.labels[row])
+    grades = result.grades(rows)[0]
+    costs, basis = _centre_costs(result, rows) if isinstance(result, CMeansResult) else _neighbour_costs(result, row)
+    rivals = [int(other) for other in np.lexsort((costs.sum(axis=1), -grades)) if other != cluster]
+    used = [embedding.name for embedding in result.space.embeddings]
+    pulls = dict(zip(used, costs[rivals[0] if rivals else cluster] - costs[cluster], strict=True))
+    columns = pd.DataFrame(
+        [(name, table.written(name, rows)[0], pulls.get(name, 0.0)) for name in table.kinds],
+        columns=["Column", "Value", "Pull"],
+    ).sort_values("Pull", key=np.abs, ascending=False, kind="stable", ignore_index=True)
+    runner_up = rivals[0] if rivals else None
+    name = table.row_names(rows)[0]
+    return RowExplanation(row, name, cluster, runner_up, grades, bool(result.outliers[row]), columns, basis)
+
+
+def _centre_costs(result: CMeansResult, rows: Ints) -> tuple[Floats, str]:
+    """(k, columns in use) the terms of the row's cost at each centre."""
+    cells = result.table.take(rows)
+    gaps = np.abs(result.space.transform(cells) - result.centres)
+    terms = gaps**2
+    locations, spreads = result.space.spreads(cells)
+    terms[:, locations] += 2 * result.settings.values()["vagueness"] * gaps[:, locations] * spreads.T
+    return by_column(result.space, terms), "Each column is compared with the two clusters' centres."
+
+
+def _neighbour_costs(result: Result, row: int) -> tuple[Floats, str]:
+    """(k, columns in use) mean squared distance to each cluster's nearest rows.
+
+    A cluster of any shape may lie far from its own mean, so that would be the wrong thing to compare with.
+    """
+    others = view_rows(result.labels, _CANDIDATES, result.sizes)
+    note = sample_note(len(others), len(result.labels))
+    if result.sizes[result.labels[row]] > 1:
+        others = others[others != row]
+    others = others[np.argsort(result.distances(np.array([row]), others)[0], kind="stable")]
+    nearest = pd.Series(others).groupby(result.labels[others]).head(_NEIGHBOURS).to_numpy()
+    costs = pd.DataFrame(distance_parts(result, np.array([row]), nearest)[0]).groupby(result.labels[nearest]).mean()
+    return (
+        costs.to_numpy(),
+        f"Each column is compared with the {_NEIGHBOURS} nearest rows of each cluster. {note}".strip(),
+    )
+
+
+def typical_rows(result: Result, per_cluster: int = 3) -> pd.DataFrame:
+    """For each cluster, the rows of highest membership; among near equals, those deepest inside it."""
+    return _listing(result, _typical(result, per_cluster))
+
+
+def ambiguous_rows(result: Result, count: int = 10) -> pd.DataFrame:
+    """The rows whose two largest memberships are closest."""
+    first, second = _leading_grades(result)
+    return _listing(result, _smallest(first - second, count if result.n_clusters > 1 else 0))
+
+
+@cached
+def _typical(result: Result, per_cluster: int) -> Ints:
+    isolation = result.isolation()
+    # Whole percents of membership come first; isolation, squeezed below one, orders the rows within a percent.
+    badness = isolation / (2 * isolation.max() or 1) - np.round(100 * _leading_grades(result)[0].astype(float))
+    return np.concatenate([own[_smallest(badness[own], per_cluster)] for own in members(result)])
+
+
+def _smallest(values: Floats, count: int) -> Ints:
+    return pd.Series(values).nsmallest(count).index.to_numpy()
+
+
+@cached
+def _leading_grades(result: Result) -> Floats:
+    """(2, n) each row's largest and second largest membership, without holding all of them."""
+    count, block = len(result.labels), max(1, _BLOCK_MEMBERSHIPS // result.n_clusters)
+    leading = np.empty((2, count))
+    for start in range(0, count, block):
+        progress.report(start / count, "Ranking the rows")
+        rows = slice(start, start + block)
+        grades = np.array(result.grades(rows).T, order="C")
+        own = result.labels[rows], np.arange(grades.shape[1])
+        leading[0, rows] = grades[own]
+        grades[own] = 0
+        leading[1, rows] = grades.max(axis=0)
+    return leading
+
+
+def _listing(result: Result, rows: Ints) -> pd.DataFrame:
+    grades, labels = np.array(result.grades(rows)), result.labels[rows]
+    own = np.arange(len(rows)), labels
+    lead = pd.DataFrame({"Cluster": labels, "Membership": grades[own]})
+    if result.n_clusters > 1:
+        grades[own] = -1
+        # A row that belongs wholly to one cluster has no runner-up.
+        lead["Runner-up"] = pd.arrays.IntegerArray(grades.argmax(axis=1), grades.max(axis=1) <= 0)
+        lead["Its membership"] = grades.max(axis=1)
+    return written_frame(result.table, rows, lead)

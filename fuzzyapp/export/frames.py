@@ -1,0 +1,127 @@
+"""Results as frames: the rows with their clusters, the prototypes, and how the result came about."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fuzzyapp import limits
+from fuzzyapp.arrays import Floats, Ints, Mask
+from fuzzyapp.columns import Sets, number_text
+from fuzzyapp.figures.style import Names, cluster_name
+from fuzzyapp.params import params_of
+from fuzzyapp.result import Result
+from fuzzyapp.table import FuzzyTable, Source
+from fuzzyapp.wording import counted, joined, method_title, value_text
+
+_READ_COLUMNS = 30
+
+
+def rows_frame(result: Result, names: Names | None = None) -> pd.DataFrame:
+    """Every input row in order with its own columns, then `cluster` and `membership_0`, `membership_1`, ...
+
+    `cluster_name`, `outlier` and `dropped` (the reason) follow where they apply. A row that joined a group
+    gets its group's result. An input column with one of these headings is kept, as "cluster (input)".
+    """
+    return _labelled(result.table, result.labels, result.memberships, names, result.outliers)
+
+
+def assigned_frame(result: Result, table: FuzzyTable, names: Names | None = None) -> pd.DataFrame:
+    """`rows_frame` for new rows, placed in the clusters that were found. Read them with `read_like`."""
+    limits.MEMBERSHIPS.check(len(table) * result.n_clusters, "The assignment", "Assign fewer rows at a time.")
+    memberships = result.assign(table)
+    return _labelled(table, memberships.argmax(axis=1), memberships, names, np.zeros(len(table), bool))
+
+
+def assignment_notes(result: Result, table: FuzzyTable) -> tuple[str, ...]:
+    """What was repaired in new rows, and what they hold that the clusters know nothing of."""
+    pairs = [(result.table[embedding.name], table[embedding.name]) for embedding in result.space.embeddings]
+    notes = list(table.notes)
+    if gaps := sum(int(new.missing.sum()) for _, new in pairs):
+        notes.append(f"{counted(gaps, 'missing cell')} took the mean fuzzy value of the rows that were clustered.")
+    for old, new in pairs:
+        if isinstance(old, Sets) and isinstance(new, Sets) and (unseen := sorted({*new.elements} - {*old.elements})):
+            examples = joined([f"'{element}'" for element in unseen[:3]] + ["others"] * (len(unseen) > 3))
+            notes.append(f"Column '{new.name}' has {counted(len(unseen), 'value')} that no cluster has: {examples}.")
+    return tuple(notes)
+
+
+def prototypes_frame(result: Result, names: Names | None = None) -> pd.DataFrame:
+    """One row per cluster: its name, its size, and its mean fuzzy value in our own layout."""
+    from fuzzyapp.reading import to_frame
+
+    ours = pd.DataFrame(
+        {
+            "cluster": np.arange(result.n_clusters),
+            "cluster_name": _titles(result.n_clusters, names),
+            "rows": result.sizes,
+        }
+    )
+    return pd.concat([ours, _stepping_aside(to_frame(result.prototypes), ours)], axis=1)
+
+
+def written_frame(table: FuzzyTable, rows: Ints, findings: pd.DataFrame) -> pd.DataFrame:
+    """A few rows to be read: their names, the `findings`, then their first cells as written. Indexed by position."""
+    ours = pd.concat([pd.DataFrame({"Row": table.row_names(rows)}, dtype="str"), findings], axis=1)
+    cells = pd.DataFrame({name: table.written(name, rows) for name in list(table.kinds)[:_READ_COLUMNS]}, dtype="str")
+    return pd.concat([ours, _stepping_aside(cells, ours)], axis=1).set_axis(rows)
+
+
+def notes_frame(result: Result) -> pd.DataFrame:
+    """How the result came about: its settings, then its notes."""
+    notes = pd.DataFrame({"item": "Note", "value": list(result.notes), "reason": ""})
+    return pd.concat([settings_frame(result), notes], ignore_index=True)
+
+
+def settings_frame(result: Result) -> pd.DataFrame:
+    """The method, and each setting that the user changed or the method chose, with its reason."""
+    settings, changed = result.settings, result.settings.changed()
+    lines = [("Method", method_title(settings), "")]
+    for name, param in params_of(settings).items():
+        if name in result.choices:
+            lines.append((param.label, number_text(result.choices[name].value, 4), result.choices[name].reason))
+        elif name != "published" and (name in changed or name == "vagueness"):
+            lines.append(
+                (param.label, value_text(getattr(settings, name)), "Given." if name in changed else "Default.")
+            )
+    return pd.DataFrame(lines, columns=["item", "value", "reason"])
+
+
+def _labelled(
+    table: FuzzyTable, labels: Ints, memberships: Floats, names: Names | None, outliers: Mask
+) -> pd.DataFrame:
+    source = table.source or _own_source(table)
+    rows, dropped = source.rows, source.rows < 0
+    count = memberships.shape[1]
+    ours: dict[str, Any] = {"cluster": pd.arrays.IntegerArray(labels[rows], dropped) if dropped.any() else labels[rows]}
+    for cluster in range(count):
+        ours[f"membership_{cluster}"] = np.where(dropped, np.nan, memberships[rows, cluster])
+    if (titles := _titles(count, names)) != _titles(count, None):
+        ours["cluster_name"] = pd.array(titles, "str").take(np.where(dropped, -1, labels[rows]), allow_fill=True)
+    if outliers.any():
+        ours["outlier"] = pd.arrays.BooleanArray(outliers[rows], dropped)
+    if dropped.any():
+        ours["dropped"] = pd.Series(dict(source.dropped), range(len(rows)), "str")
+    found = pd.DataFrame(ours, copy=False)
+    return pd.concat([_stepping_aside(source.frame.reset_index(drop=True), found), found], axis=1)
+
+
+def _titles(count: int, names: Names | None) -> list[str]:
+    return [(names or {}).get(cluster) or cluster_name(cluster) for cluster in range(count)]
+
+
+def _own_source(table: FuzzyTable) -> Source:
+    from fuzzyapp.reading import to_frame
+
+    return Source(to_frame(table), np.arange(len(table)))
+
+
+def _stepping_aside(theirs: pd.DataFrame, ours: pd.DataFrame) -> pd.DataFrame:
+    """Our headings are fixed, since programs read them; it is the input's that give way."""
+    taken, renamed = {*theirs.columns, *ours.columns}, {}
+    for heading in ours.columns.intersection(theirs.columns):
+        free = heading
+        while free in taken:
+            free += " (input)"
+        renamed[heading] = free
+    return theirs.rename(columns=renamed)

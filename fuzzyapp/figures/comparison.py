@@ -1,0 +1,155 @@
+"""The charts that compare and test results: other labels on the same plane, sweeps, and stability."""
+
+from typing import Any
+
+import numpy as np
+
+from fuzzyapp.arrays import Floats, Ints
+from fuzzyapp.figures.panels import Panel, panel_grid
+from fuzzyapp.figures.rows import MOST_SVG_POINTS, by_cluster, hover_texts
+from fuzzyapp.figures.style import INK, MUTED, Figure, Names, Trace, axis, cluster_name, colour, figure, plain, symbol
+from fuzzyapp.geometry.plane import Plane
+from fuzzyapp.quality import INDICES
+from fuzzyapp.sampling import sample_note, seeded_rows, view_rows
+from fuzzyapp.settings import PARAMS
+from fuzzyapp.stability import STABLE, Stability
+from fuzzyapp.sweep import Sweep, Trial
+from fuzzyapp.wording import counted, value_text
+
+_MOST_RINGS = 300
+_MOST_BARS = 60
+_ACCENT = "#6b7fd7"
+
+
+def labels_scatter(plane: Plane, labels: Ints, ringed: Ints | None = None) -> Figure:
+    """Any labels of the plane's table. It stays in SVG, since a page may show more of these than WebGL allows."""
+    table = plane.space.table
+    rings = np.arange(0) if ringed is None else ringed[seeded_rows(len(ringed), _MOST_RINGS)]
+    rows = np.union1d(view_rows(labels, MOST_SVG_POINTS), rings)
+    positions, texts = plane.positions(table.take(rows)), hover_texts(table, rows)
+    size = float(np.clip(28 / len(rows) ** 0.25, 4, 10))
+
+    def points(own: Ints, **marker: Any) -> Trace:
+        x, y = positions[own].T
+        hover = {"hovertext": texts[own].tolist(), "hoverinfo": "text", "customdata": rows[own]}
+        return {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": marker, **hover}
+
+    traces = [
+        points(own, color=colour(cluster), size=size, symbol=symbol(cluster))
+        for cluster, own in by_cluster(labels[rows], int(labels.max()) + 1)
+    ]
+    traces.append(points(np.searchsorted(rows, rings), color=INK, size=size + 6, symbol="circle-open"))
+    notes = [sample_note(len(rows), len(labels))]
+    if ringed is not None and len(rings) < len(ringed):
+        notes.append(f"A seeded {len(rings)} of the {len(ringed):,} rings are drawn.")
+    return figure(traces, plane.x.title, plane.y.title, " ".join(notes).strip(), showlegend=False)
+
+
+def sweep_figure(sweep: Sweep) -> Figure:
+    """A panel per index: lines over one parameter, or maps over two. `customdata` is a position in `sweep.trials`."""
+    measures = [
+        (f"{index.title} {'↑' if index.better > 0 else '↓'}", sweep.index(name), sweep.favoured(name), index.better)
+        for name, index in INDICES.items()
+    ]
+    if any(trial.known for trial in sweep.trials):
+        ari = np.array([trial.known.ari if trial.known else np.nan for trial in sweep.trials])
+        measures.append(("ARI with known classes ↑", ari, [], 1))
+    if "cutoff" in sweep.grid:
+        measures.append(("Clusters found", np.array([trial.n_clusters for trial in sweep.trials], float), [], 1))
+    draw = _line_panel if len(sweep.grid) == 1 else _map_panel
+    return panel_grid([draw(sweep, *measure) for measure in measures], 3 if len(measures) == 6 else 4, sweep.note)
+
+
+def _line_panel(sweep: Sweep, title: str, values: Floats, favoured: list[Trial], better: int) -> Panel:
+    [(name, steps)] = sweep.grid.items()
+    x = np.arange(len(steps))
+    sound = np.isfinite(values) & [not trial.problem for trial in sweep.trials]
+    floor = values[sound].min() if sound.any() else 0
+    marker = {
+        "color": [_ACCENT if fine else MUTED for fine in sound],
+        "symbol": [
+            "star" if trial in favoured else "circle" if fine else "x"
+            for trial, fine in zip(sweep.trials, sound, strict=True)
+        ],
+        "size": [14 if trial in favoured else 8 for trial in sweep.trials],
+        "opacity": 1,
+        "line": {"width": 0},
+    }
+    line = {"type": "scatter", "mode": "lines", "hoverinfo": "skip", "line": {"color": _ACCENT, "width": 1.5}}
+    traces = [
+        {**line, "x": x, "y": np.where(sound, values, np.nan)},
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "x": x,
+            "y": np.where(sound, values, floor),
+            "marker": marker,
+            **_hover(sweep, values),
+        },
+    ]
+    if sweep.current[name] in steps:
+        here = steps.index(sweep.current[name])
+        span = [floor, values[sound].max() if sound.any() else 1]
+        traces.insert(0, {**line, "x": [here, here], "y": span, "line": {"color": MUTED, "dash": "dot", "width": 1}})
+    return Panel(title, traces, _steps_axis(name, steps), {"nticks": 4, "tickformat": ".3~g"})
+
+
+def _map_panel(sweep: Sweep, title: str, values: Floats, favoured: list[Trial], better: int) -> Panel:
+    (x_name, x_steps), (y_name, y_steps) = sweep.grid.items()
+    x, y = np.divmod(np.arange(len(values)), len(y_steps))
+    sound = np.isfinite(values) & [not trial.problem for trial in sweep.trials]
+    merit = np.where(sound, better * values, np.nan).reshape(len(x_steps), -1).T
+    scale = [[0, "rgba(107,127,215,0.08)"], [1, _ACCENT]]
+    shades = {"type": "heatmap", "z": merit, "colorscale": scale, "showscale": False, "hoverinfo": "skip"}
+    signs = [
+        ("★" if trial in favoured else "" if fine else "×") + ("○" if trial.values == sweep.current else "")
+        for trial, fine in zip(sweep.trials, sound, strict=True)
+    ]
+    # Unseen squares take the hover and the click, on blank cells too.
+    squares = {"mode": "markers+text", "text": signs, "marker": {"symbol": "square", "size": 18, "opacity": 0}}
+    traces = [{**shades, "xgap": 1, "ygap": 1}, {"type": "scatter", "x": x, "y": y, **squares, **_hover(sweep, values)}]
+    return Panel(title, traces, _steps_axis(x_name, x_steps), _steps_axis(y_name, y_steps))
+
+
+def _steps_axis(name: str, steps: tuple[float, ...]) -> dict[str, Any]:
+    """The values sit evenly, whatever their spacing, so that each is as easy to click."""
+    shown = list(range(0, len(steps), -(-len(steps) // 12)))
+    texts = [value_text(steps[at], 3) for at in shown]
+    limits = [-0.5, len(steps) - 0.5]
+    return {"title": PARAMS[name].label, "tickvals": shown, "ticktext": texts, "range": limits, "showgrid": False}
+
+
+def _hover(sweep: Sweep, values: Floats) -> dict[str, Any]:
+    texts = [
+        f"<b>{plain(sweep.text(trial))}</b><br>"
+        + (plain(trial.problem, 120) or f"{value:.3g}, with {counted(trial.n_clusters or 0, 'cluster')}")
+        for trial, value in zip(sweep.trials, values, strict=True)
+    ]
+    return {"customdata": np.arange(len(texts)), "hovertext": texts, "hoverinfo": "text"}
+
+
+def stability_bars(stability: Stability, names: Names | None = None) -> Figure:
+    """Each cluster's mean overlap as a bar, and each draw's as a dot."""
+    overlaps = stability.overlaps[:, :_MOST_BARS]
+    clusters = np.arange(overlaps.shape[1])
+    titles = [plain(cluster_name(int(cluster), names), 18) for cluster in clusters]
+    bars = {
+        "type": "bar",
+        "y": stability.by_cluster[clusters],
+        "marker": {"color": [colour(int(cluster), 0.8) for cluster in clusters]},
+        "hovertext": titles,
+        "hovertemplate": "%{hovertext}: %{y:.2f}<extra></extra>",
+    }
+    x = clusters + np.linspace(-0.25, 0.25, len(overlaps))[:, None]
+    dots = {"type": "scatter", "mode": "markers", "x": x.ravel(), "y": overlaps.ravel(), "hoverinfo": "skip"}
+    line = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": STABLE, "y1": STABLE}
+    short = len(clusters) > 6
+    ticks = {"tickvals": clusters.tolist(), "ticktext": list(map(str, clusters)) if short else titles}
+    return figure(
+        [bars, {**dots, "marker": {"color": INK, "size": 4, "opacity": 0.6}}],
+        note=f"Only the {_MOST_BARS} largest clusters are drawn." if stability.overlaps.shape[1] > _MOST_BARS else "",
+        xaxis=axis("Cluster" if short else "", showgrid=False, **ticks),
+        yaxis=axis("Overlap with its best match", range=[0, 1.04]),
+        shapes=[{**line, "line": {"color": MUTED, "dash": "dot"}}],
+        showlegend=False,
+    )

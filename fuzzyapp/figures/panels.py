@@ -1,0 +1,44 @@
+"""Several small charts in one figure, which the browser draws far faster than as many figures."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from fuzzyapp.figures.style import Figure, Trace, axis, figure, plain
+
+# Room between panels, in units of a panel's width and height: for ticks, and for the next row's titles.
+_GAP_ACROSS, _GAP_DOWN = 0.17, 0.5
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    """Raw text."""
+    traces: list[Trace]
+    x: dict[str, Any] = field(default_factory=dict)
+    """Options for `axis`; and so for `y`."""
+    y: dict[str, Any] = field(default_factory=dict)
+
+
+def panel_grid(panels: list[Panel], across: int, note: str = "", **layout: Any) -> Figure:
+    down = -(-len(panels) // across)
+    width, height = 1 / (across + (across - 1) * _GAP_ACROSS), 1 / (down + (down - 1) * _GAP_DOWN)
+    traces, titles = [], []
+    for index, panel in enumerate(panels):
+        row, column = divmod(index, across)
+        left, top = column * width * (1 + _GAP_ACROSS), 1 - row * height * (1 + _GAP_DOWN)
+        number = str(index + 1) if index else ""
+        traces += [{**trace, "xaxis": f"x{number}", "yaxis": f"y{number}"} for trace in panel.traces]
+        for side, other, domain, options in (
+            ("x", "y", [left, min(left + width, 1)], panel.x),
+            ("y", "x", [max(top - height, 0), top], panel.y),
+        ):
+            fixed: dict[str, Any] = {
+                "domain": domain,
+                "anchor": f"{other}{number}",
+                "fixedrange": True,
+                "tickfont": {"size": 11},
+            }
+            layout[f"{side}axis{number}"] = axis(**fixed | {"uirevision": panel.title} | options)
+        place = {"x": left, "y": top, "xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
+        titles.append({"text": plain(panel.title, 36), "showarrow": False, "font": {"weight": 600}, **place})
+    return figure(traces, note=note, annotations=titles, showlegend=False, **layout)

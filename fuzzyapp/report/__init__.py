@@ -1,0 +1,104 @@
+"""One HTML page that tells the whole result, opens offline, and asks nothing of any server."""
+
+from contextlib import suppress
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+import pandas as pd
+
+from fuzzyapp import explain, progress, quality
+from fuzzyapp.cache import remembering
+from fuzzyapp.compare import known_agreement
+from fuzzyapp.errors import DataError
+from fuzzyapp.export import settings_frame
+from fuzzyapp.figures import style
+from fuzzyapp.figures.comparison import stability_bars, sweep_figure
+from fuzzyapp.figures.heatmap import membership_heatmap
+from fuzzyapp.figures.profiles import PROTOTYPE_READING, prototype_panels
+from fuzzyapp.figures.scatter import mean_value_scatter
+from fuzzyapp.geometry.plane import Plane
+from fuzzyapp.result import Result
+from fuzzyapp.stability import stability
+from fuzzyapp.sweep import sweep
+from fuzzyapp.wording import counted, method_title
+
+# Up to this many values, the thirty or so refits of the checks take seconds.
+_CHECKED_VALUES = 50_000
+_CHECKED_ROWS = 5000
+_DRAWN_PROFILES = 24
+_TABLE_ROWS = 30
+
+
+def html_report(
+    result: Result,
+    names: style.Names | None = None,
+    title: str = "Clusters",
+    plane: Plane | None = None,
+    checks: bool | None = None,
+) -> str:
+    """The page's text. `plane` is what the main chart shows.
+
+    `checks` adds what takes refitting: other counts, stability and midpoints. None adds them if the table is small.
+    """
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    environment.filters |= {"cell": _cell_text, "figure_json": _figure_json}
+    environment.globals |= {"colour": style.colour, "note_of": style.note_of, "counted": counted}
+    template = environment.from_string(files(__name__).joinpath("page.html").read_text(encoding="utf-8"))
+    with remembering():
+        progress.report(0, "Writing the report")
+        profiles, known = explain.profiles(result), known_agreement(result)
+        return template.render(
+            title=title,
+            result=result,
+            method=method_title(result.settings),
+            names=[style.cluster_name(cluster, names) for cluster in range(result.n_clusters)],
+            scatter=mean_value_scatter(result, plane, names=names),
+            heatmap=membership_heatmap(result, names),
+            profiles=profiles,
+            prototypes=[prototype_panels(result, profile.cluster) for profile in profiles[:_DRAWN_PROFILES]],
+            prototype_reading=PROTOTYPE_READING,
+            shares=explain.column_shares(result).sort_values("Share", ascending=False, kind="stable"),
+            typical=explain.typical_rows(result, 3 if result.n_clusters <= _TABLE_ROWS // 3 else 1),
+            ambiguous=explain.ambiguous_rows(result),
+            indices=quality.indices(result),
+            meanings=quality.INDICES,
+            known=known,
+            confusion=_confusion(result) if known else None,
+            checks=run_checks(result, names) if (checks_are_quick(result) if checks is None else checks) else {},
+            settings=settings_frame(result).rename(columns=str.capitalize),
+            table_rows=_TABLE_ROWS,
+            plotly=style.plotly_script().read_text(encoding="utf-8"),
+            config=style.PLOTLY_CONFIG,
+        )
+
+
+def checks_are_quick(result: Result) -> bool:
+    return len(result.labels) <= min(_CHECKED_ROWS, _CHECKED_VALUES / len(result.table.columns))
+
+
+def run_checks(result: Result, names: style.Names | None = None) -> dict[str, Any]:
+    """The findings that take refitting, with their figures."""
+    counts = sweep(result, "n_clusters")
+    checks = {"sweep": counts, "sweep_figure": sweep_figure(counts), "midpoints": explain.midpoint_comparison(result)}
+    if result.n_clusters > 1:
+        # A table may be too small to leave rows out; the rest of the report still stands.
+        with suppress(DataError):
+            resampled = stability(result)
+            checks |= {"stability": resampled, "stability_figure": stability_bars(resampled, names)}
+    return checks
+
+
+def _confusion(result: Result) -> pd.DataFrame:
+    assert result.table.labels is not None
+    counts = quality.confusion(result.table.labels, result.labels).iloc[:, :_TABLE_ROWS]
+    return counts.add_prefix("Cluster ").rename_axis("Known class").reset_index()
+
+
+def _cell_text(value: Any) -> str:
+    return "" if pd.isna(value) else f"{value:.3f}" if isinstance(value, float) else str(value)
+
+
+def _figure_json(figure: style.Figure) -> str:
+    # No text may end the script element that holds it.
+    return style.to_json(figure).replace("<", "\\u003c")

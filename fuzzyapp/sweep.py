@@ -1,0 +1,217 @@
+"""Refit over a range of one or two parameters, and see which values the indices favour."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+from math import prod
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fuzzyapp import limits
+from fuzzyapp.cache import cached, key_of
+from fuzzyapp.compare import held_count, known_agreement, scores
+from fuzzyapp.errors import DataError
+from fuzzyapp.methods import fit
+from fuzzyapp.parallel import map_fits
+from fuzzyapp.params import params_of
+from fuzzyapp.quality import INDICES, Agreement, Indices, indices
+from fuzzyapp.result import CMeansResult, PeaksResult, Result
+from fuzzyapp.settings import Settings
+from fuzzyapp.table import FuzzyTable
+from fuzzyapp.wording import joined, values_text
+
+SWEPT = ("n_clusters", "cutoff", "vagueness", "fuzziness")
+# The other three look at memberships alone, and so lean to the fewest and crispest clusters whatever the data.
+JUDGES = ("silhouette", "fuzzy_silhouette", "xie_beni")
+# Values of an index this close are a tie: less than its sampling error, and too little to act on.
+_TIE = 0.005
+# Xie-Beni passes this once two centres are within about a hundredth of a cluster's spread.
+_COLLAPSED = 1e4
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One fit of a sweep. `settings.replace(**trial.changes)` repeats it."""
+
+    values: Mapping[str, float]
+    """The swept parameters."""
+    changes: Mapping[str, Any]
+    """Those, and what was held or let go for the sweep's sake."""
+    n_clusters: int | None = None
+    indices: Indices | None = None
+    known: Agreement | None = None
+    problem: str = ""
+    """Why the values are infeasible, or why their fit is not to be trusted."""
+
+
+@dataclass(frozen=True)
+class Sweep:
+    table_key: str
+    settings: Settings
+    grid: Mapping[str, tuple[float, ...]]
+    trials: tuple[Trial, ...]
+    """Every combination of `grid`, with the last parameter changing fastest."""
+    current: Mapping[str, float]
+    """The swept parameters' values in the result that the sweep started from."""
+
+    def frame(self) -> pd.DataFrame:
+        """One row per trial. An infeasible one has blank scores, and its reason under "Problem"."""
+        params = params_of(self.settings)
+        rows = [
+            {
+                **{params[name].label: value for name, value in trial.values.items()},
+                "Clusters found": trial.n_clusters,
+                **scores(trial.known, trial.indices),
+            }
+            for trial in self.trials
+        ]
+        frame = pd.DataFrame(rows).astype({"Clusters found": "Int64"})
+        return frame.assign(Problem=[trial.problem for trial in self.trials])
+
+    def index(self, name: str) -> np.ndarray:
+        """One of `INDICES` for each trial; NaN where it is infeasible or undefined."""
+        return np.array([getattr(trial.indices, name, np.nan) for trial in self.trials])
+
+    def favoured(self, name: str) -> list[Trial]:
+        """The trials without a problem that an index likes best; several if they tie."""
+        return [trial for trial, rank in zip(self.trials, self._ranks(name), strict=True) if rank == 0]
+
+    @cached_property
+    def suggested(self) -> Trial | None:
+        """The trial that the `JUDGES` rank best on average; among equals, the nearest to the current values."""
+        ranks = np.array([self._ranks(name) for name in JUDGES])
+        if np.isnan(ranks).all():
+            return None
+        # Trials that an index cannot judge go last.
+        total = np.nan_to_num(ranks, nan=len(self.trials)).sum(axis=0)
+        tied = [trial for trial, rank in zip(self.trials, total, strict=True) if rank == total.min()]
+        return min(tied, key=lambda trial: sum(abs(trial.values[n] - value) for n, value in self.current.items()))
+
+    @property
+    def disagree(self) -> bool:
+        """Whether some index likes another trial better than the suggested one."""
+        return self.suggested is not None and bool(self._dissent())
+
+    @property
+    def verdict(self) -> str:
+        """The suggestion, and which indices would choose otherwise, in plain sentences."""
+        if self.suggested is None:
+            return "None of these values gives two or more sound clusters, so there is nothing to suggest."
+        suggestion = f"Suggested: {self.text(self.suggested)}."
+        if not (dissent := self._dissent()):
+            return f"{suggestion} All six indices agree."
+        wishes = [
+            f"{joined([INDICES[name].title for name in names])} would choose {values}"
+            for values, names in dissent.items()
+        ]
+        mild = not any(name in JUDGES for names in dissent.values() for name in names)
+        aside = " These see only how crisp the memberships are, so they count for less." if mild else ""
+        return f"{suggestion} The indices disagree: {'; '.join(wishes)}.{aside}"
+
+    @property
+    def note(self) -> str:
+        """States the sample that the indices used, if they used one."""
+        return next((trial.indices.note for trial in self.trials if trial.indices and trial.indices.note), "")
+
+    def at(self, result: Result) -> "Sweep | None":
+        """The sweep with `result` as its current values, if it started from that fit or tried it."""
+        if result.settings.method != self.settings.method:
+            return None
+        current = {name: current_value(result, name) for name in self.grid}
+        tried = [self.settings.replace(**t.changes) for t in self.trials if t.values == current and t.n_clusters]
+        known = [key_of(self.table_key, settings) for settings in [self.settings, *tried]]
+        return replace(self, current=current) if result.key in known else None
+
+    def text(self, trial: Trial) -> str:
+        return values_text(self.settings, trial.values)
+
+    def _dissent(self) -> dict[str, list[str]]:
+        dissent: dict[str, list[str]] = {}
+        for name in INDICES:
+            if (favoured := self.favoured(name)) and self.suggested not in favoured:
+                best = max(favoured, key=lambda trial: INDICES[name].better * getattr(trial.indices, name))
+                dissent.setdefault(self.text(best), []).append(name)
+        return dissent
+
+    def _ranks(self, name: str) -> np.ndarray:
+        """How many trials are clearly better than each; NaN for one that cannot be judged."""
+        merit = INDICES[name].better * self.index(name)
+        merit[[bool(trial.problem) for trial in self.trials] | np.isinf(merit)] = np.nan
+        return np.where(np.isnan(merit), np.nan, (merit > merit[:, None] + _TIE).sum(axis=1))
+
+
+def sweepable(settings: Settings) -> list[str]:
+    """Which of the count, L*, K and θ a method has."""
+    return [name for name in SWEPT if name in params_of(settings)]
+
+
+def sweep(result: Result, *names: str, **values: Iterable[float]) -> Sweep:
+    """Refit `result` over `names` at their usual values, and over any `values` that are given.
+
+    `sweep(result, "n_clusters")`, `sweep(result, cutoff=[0.1, 0.2, 0.4])`, `sweep(result, "vagueness", "fuzziness")`.
+    While K or θ varies the count is held; while L* varies, a count that was left to the method stays so.
+    """
+    names = names or (() if values else ("n_clusters",))
+    allowed = sweepable(result.settings)
+    if unknown := [name for name in (*names, *values) if name not in allowed]:
+        raise DataError(f"{result.settings.title} can be swept over {joined(allowed)}; got {unknown[0]!r:.80}.")
+    given = {name: usual_values(result, name) for name in names} | values
+    grid = {name: tuple(np.unique(list(given[name])).tolist()) for name in allowed if name in given}
+    if not all(grid.values()):
+        raise DataError("A sweep needs at least one value of each parameter.")
+    limits.SWEEP_FITS.check(prod(map(len, grid.values())), "The sweep", "Try fewer values.")
+    return _sweep(result, grid)
+
+
+def usual_values(result: Result, name: str) -> list[float]:
+    """A range worth trying for a parameter, with the result's own value in it."""
+    own = current_value(result, name)
+    if name == "n_clusters":
+        count = result.n_clusters
+        return list(
+            range(max(2, count - 8), max(2, min(max(10, count + 3), len(result.labels) - 1, limits.CLUSTERS.value)) + 1)
+        )
+    if name == "cutoff":
+        return [own, *(float(f"{own * 2 ** (step / 2):.2g}") for step in range(-4, 7) if step)]
+    return [own, *{"vagueness": (0, 0.1, 0.2, 0.4, 0.7, 1, 2), "fuzziness": (1.1, 1.25, 1.5, 1.75, 2, 2.5, 3)}[name]]
+
+
+def current_value(result: Result, name: str) -> float:
+    """The value that a fit used, whether it was given or chosen."""
+    return getattr(result.settings if name == "vagueness" else result, name)
+
+
+@cached
+def _sweep(result: Result, grid: Mapping[str, tuple[float, ...]]) -> Sweep:
+    held: dict[str, Any] = {}
+    if isinstance(result, CMeansResult):
+        held |= held_count(result)
+    if isinstance(result, PeaksResult):
+        # Each of these would overrule the swept parameter.
+        held |= {
+            rival: None for name, rival in (("n_clusters", "centres"), ("cutoff", "neighbour_share")) if name in grid
+        }
+    combinations = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+    jobs = [(result.settings, Trial(values, held | values)) for values in combinations]
+    trials = map_fits(_try, result.table, jobs, f"Trying {len(jobs)} settings")
+    return Sweep(
+        result.table.key, result.settings, grid, tuple(trials), {name: current_value(result, name) for name in grid}
+    )
+
+
+def _try(table: FuzzyTable, job: tuple[Settings, Trial]) -> Trial:
+    settings, trial = job
+    try:
+        result = fit(table, settings.replace(**trial.changes))
+        internal = indices(result)
+    except DataError as error:
+        return Trial(trial.values, trial.changes, problem=str(error))
+    problem = ""
+    if isinstance(result, CMeansResult) and not result.converged:
+        problem = "The fit did not converge."
+    elif internal.xie_beni > _COLLAPSED and isinstance(result, CMeansResult):
+        problem = "Some centres collapsed onto one another."
+    return Trial(trial.values, trial.changes, result.n_clusters, internal, known_agreement(result), problem)

@@ -1,0 +1,225 @@
+"""The tabs of the Compare page: methods side by side, sweeps, and stability."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from fuzzyapp.compare import CONTENDERS, Comparison, Run, compare, describe, timed_run
+from fuzzyapp.errors import DataError
+from fuzzyapp.export import csv_bytes
+from fuzzyapp.figures.comparison import labels_scatter, stability_bars, sweep_figure
+from fuzzyapp.quality import INDICES, confusion, match_clusters
+from fuzzyapp.recipe import Recipe
+from fuzzyapp.result import Result
+from fuzzyapp.settings import METHODS, PARAMS
+from fuzzyapp.stability import MOST_ROWS, STABLE, stability
+from fuzzyapp.sweep import Sweep, Trial, sweep, sweepable
+from fuzzyapp.ui.chart import Picked, chart
+from fuzzyapp.ui.session import Session
+from fuzzyapp.ui.tables import fraction_column, row_list, show_frame
+from fuzzyapp.ui.text import plain, show_notes
+from fuzzyapp.ui.views import plane_of, row_view, select_row
+from fuzzyapp.ui.widgets import bound, download, lazy_tabs
+from fuzzyapp.wording import counted
+
+# Pinned runs are recipes in the view, so a saved project keeps them.
+_PINS = tuple(f"pin_{slot}" for slot in "abcd")
+_CHARTS_ACROSS = 4
+_LISTED_ROWS = 1000
+_SLOW_QUADRATIC_ROWS = 20_000
+_K_BY_THETA = "K by θ"
+
+
+def side_by_side_tab(session: Session, result: Result) -> None:
+    chosen, same_count = _contender_controls(session, result)
+    found = _with_pins(session, compare(result, chosen, same_count))
+    for title, reason in found.refused.items():
+        st.caption(f":material/block: {plain(f'{title} did not run. {reason}')}")
+    plane = plane_of(session, result)
+    places = [place for _ in found.runs[::_CHARTS_ACROSS] for place in st.columns(min(len(found.runs), _CHARTS_ACROSS))]
+    for position, (place, run) in enumerate(zip(places, found.runs, strict=False)):
+        figure = labels_scatter(plane, match_clusters(run.labels, result.labels)[run.labels])
+        figure["layout"] |= {"meta": {}, "margin": {"l": 10, "r": 10, "t": 4, "b": 10}}
+        with place, st.container(gap=None):
+            st.markdown(f"**{plain(run.title)}**", wrap=False)
+            chart(figure, f"run_{position}", "", 205, partial(select_row, session), revision=result.table.key)
+    st.caption(
+        "Colours are matched to the first chart. Each run's indices use its own distance, so compare them with care."
+        + plain(f" Charts and indices use samples. {found.runs[0].indices.note}") * bool(found.runs[0].indices.note)
+    )
+    _details(session, result, found)
+
+
+def _contender_controls(session: Session, result: Result) -> tuple[list[str], bool]:
+    view = session.recipe.view
+    usual = ",".join([*(name for name in METHODS if name != result.settings.method), "kmeans"])
+    saved = view.get("contenders", usual)
+    chosen = [name for name in dict.fromkeys(str(saved).split(",")) if name in CONTENDERS]
+    same_count = not view.get("own_counts")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        bound(
+            st.multiselect,
+            "Compare with",
+            "contenders",
+            chosen,
+            lambda names: session.look(contenders=",".join(names)),
+            options=list(CONTENDERS),
+            format_func=lambda name: CONTENDERS[name].title,
+            placeholder="Add a method or a baseline",
+            label_visibility="collapsed",
+        )
+        advice = "Give every method this number of clusters. Otherwise each chooses its own."
+        change = lambda same: session.look(own_counts=None if same else 1)  # noqa: E731
+        bound(st.toggle, "Same count", "same_count", same_count, change, help=advice)
+        _pin_buttons(session)
+    if len(result.labels) > _SLOW_QUADRATIC_ROWS:
+        st.caption(
+            "Published and classical density peaks compare every pair of rows, which is slow on a table this large."
+        )
+    return chosen, same_count
+
+
+def _pin_buttons(session: Session) -> None:
+    view = session.recipe.view
+    free = [slot for slot in _PINS if not view.get(slot)]
+    pinned = replace(session.recipe, method=session.method, cluster_names={}, view={}).to_json()
+    st.button(
+        "Pin this run",
+        on_click=lambda: session.look(**{free[0]: pinned}),
+        disabled=not free or pinned in view.values(),
+        icon=":material/push_pin:",
+        help="Keep the run on screen here, to compare it with later settings.",
+    )
+    if len(free) < len(_PINS):
+        st.button("Unpin all", on_click=lambda: session.look(**dict.fromkeys(_PINS)), type="tertiary")
+
+
+def _with_pins(session: Session, found: Comparison) -> Comparison:
+    first, *others = found.runs
+    runs, refused = [replace(first, title=f"Now: {first.title}")], dict(found.refused)
+    for slot in filter(session.recipe.view.get, _PINS):
+        title = f"Pin {slot[-1].upper()}"
+        try:
+            recipe = Recipe.from_json(str(session.recipe.view[slot]))
+            table = session.table() if recipe.schema == session.recipe.schema else recipe.read(session.file)
+            if len(table) != len(first.labels):
+                raise DataError("The file was read into other rows when it was pinned.")
+            settings = recipe.settings(table)
+            runs.append(replace(timed_run(table, settings), title=f"{title}: {describe(settings)}"))
+        except DataError as error:
+            refused[title] = str(error)
+    return Comparison((*runs, *others), refused)
+
+
+def _details(session: Session, result: Result, found: Comparison) -> None:
+    known = ["Known classes"] if found.runs[0].known else []
+    tab, place = lazy_tabs(session, "tab_runs", ["Scores", "Agreement", *known, "Notes", "Row"])
+    with place:
+        if tab == "Scores":
+            show_frame(found.frame(), _index_columns() | {"Run": st.column_config.TextColumn(pinned=True)})
+        elif tab == "Agreement":
+            show_frame(found.agreements().reset_index(names="ARI between runs"))
+        elif tab == "Notes":
+            notes = [f"{run.title}: {note}" for run in found.runs for note in run.notes]
+            show_notes(notes or ["No run has anything to report."])
+        elif tab == "Row":
+            row_view(session, result)
+        else:
+            _confusion(result, found.runs)
+
+
+def _confusion(result: Result, runs: tuple[Run, ...]) -> None:
+    assert result.table.labels is not None
+    choice, counts = st.columns([1, 3])
+    position = choice.selectbox("Run", range(len(runs)), format_func=lambda at: runs[at].title)
+    labels = runs[position].labels
+    frame = confusion(result.table.labels, match_clusters(labels, result.labels)[labels]).add_prefix("Cluster ")
+    with counts:
+        show_frame(frame.head(_LISTED_ROWS).rename(index=str).reset_index(names="Known class"))
+
+
+def _index_columns() -> dict[str, object]:
+    return {
+        index.title: st.column_config.NumberColumn(
+            format="%.3f", help=f"{index.meaning} {'Higher' if index.better > 0 else 'Lower'} is better."
+        )
+        for index in INDICES.values()
+    }
+
+
+def sweeps_tab(session: Session, result: Result) -> None:
+    sweeps = {PARAMS[name].label: [name] for name in sweepable(result.settings)}
+    if "vagueness" in sweepable(result.settings):
+        sweeps[_K_BY_THETA] = ["vagueness", "fuzziness"]
+    saved = str(session.recipe.view.get("sweep"))
+    title = saved if saved in sweeps else next(iter(sweeps))
+    controls = st.container(horizontal=True, vertical_alignment="center")
+    bound(
+        controls.segmented_control,
+        "Sweep over",
+        f"sweep_{result.settings.method}",
+        title,
+        lambda chosen: session.look(sweep=chosen),
+        options=list(sweeps),
+        required=True,
+        label_visibility="collapsed",
+    )
+    found = _standing_sweep(session, result, sweeps[title])
+
+    def apply(trial: Trial) -> None:
+        if trial.n_clusters is None:
+            session.message = f"{found.text(trial)} is not possible. {trial.problem}"
+        else:
+            session.tune(**trial.changes)
+
+    def click(picked: Picked) -> None:
+        for position in picked.rows(len(found.trials)):
+            apply(found.trials[position])
+
+    if (suggested := found.suggested) and suggested.values != found.current:
+        controls.button(plain(f"Use {found.text(suggested)}"), on_click=apply, args=(suggested,), type="primary")
+    with controls:
+        download("Scores", lambda: csv_bytes(found.frame()), "sweep.csv", type="tertiary")
+    st.markdown(plain(found.verdict))
+    mine = "The dotted line is" if len(found.grid) == 1 else "Deeper is better, and ○ is"
+    reading = f"Click a value to use it. ★ is an index's best; × is infeasible or unsound. {mine} the setting in use."
+    chart(sweep_figure(found), "sweep", reading, 440, click)
+
+
+def _standing_sweep(session: Session, result: Result, names: list[str]) -> Sweep:
+    """The sweep on screen, for as long as the settings are one of its trials: a click must not move the chart."""
+    standing: Sweep | None = session.kept.get("sweep")
+    if standing is None or list(standing.grid) != names or not (moved := standing.at(result)):
+        moved = sweep(result, *names)
+    session.kept["sweep"] = moved
+    return moved
+
+
+def stability_tab(session: Session, result: Result) -> None:
+    if result.n_clusters == 1:
+        st.info("A single cluster cannot come apart. Ask for two or more clusters to test them.")
+        return
+    every = len(result.labels) > MOST_ROWS and st.toggle("Use every row", help="Slower, but no row is left unjudged.")
+    found = stability(result, most_rows=None if every else MOST_ROWS)
+    st.markdown(plain(found.verdict))
+    show_notes(found.notes)
+    clusters, rows = st.columns(2, gap="medium")
+    unsteady = found.rows[found.by_row <= STABLE]
+    with clusters:
+        reading = "Each dot is one draw. A cluster above the dotted line is stable."
+        chart(stability_bars(found, session.names), "stability", reading, 250)
+        show_frame(found.frame(session.names), {"Stability": fraction_column(), "Rows that stay": fraction_column()}, 6)
+    with rows:
+        reading = f"Ringed: {counted(len(unsteady), 'row')} that moved in a quarter of the draws or more."
+        figure = labels_scatter(plane_of(session, result), result.labels, unsteady)
+        chart(figure, "unsteady", reading, 250, partial(select_row, session), revision=result.table.key)
+        row_list(session, found.rows_frame(result.table, _LISTED_ROWS), "unsteady", 6)
+        download(
+            "Every row's stability",
+            lambda: csv_bytes(found.rows_frame(result.table).sort_index()),
+            "stability.csv",
+            type="tertiary",
+        )
+    if session.row is not None:
+        row_view(session, result)

@@ -1,0 +1,31 @@
+"""One row, explained: its memberships, the columns that pull on it, and its values."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from fuzzyapp.explain import explain_row
+from fuzzyapp.figures.profiles import pull_bars
+from fuzzyapp.figures.style import cluster_name
+from fuzzyapp.result import Result
+from fuzzyapp.ui.chart import chart
+from fuzzyapp.ui.session import current
+from fuzzyapp.ui.tables import fraction_column, show_frame
+from fuzzyapp.ui.text import plain
+
+
+def row_panel(result: Result, row: int) -> None:
+    explanation, names = explain_row(result, row), current().names
+    st.markdown(plain(explanation.sentence(names)))
+    if explanation.runner_up is not None:
+        figure = pull_bars(explanation, names)
+        reading = f"The longer the bar, the harder that column pulls. {explanation.basis}"
+        chart(figure, "pulls", reading, 44 + 20 * len(figure["data"][0]["x"]))
+    values, memberships = st.columns(2)
+    with values:
+        show_frame(explanation.columns[["Column", "Value"]], most_rows=5)
+    with memberships:
+        order = np.argsort(-explanation.memberships, kind="stable")
+        clusters = [cluster_name(int(cluster), names) for cluster in order]
+        frame = pd.DataFrame({"Cluster": clusters, "Membership": explanation.memberships[order]})
+        show_frame(frame, {"Membership": fraction_column()}, most_rows=5)

@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+from sklearn.cluster import KMeans
+
+from fuzzyapp.compare import CONTENDERS, Comparison, compare, pin
+from fuzzyapp.errors import DataError
+from fuzzyapp.figures.comparison import labels_scatter
+from fuzzyapp.geometry.plane import make_plane
+from fuzzyapp.methods import fit
+from fuzzyapp.quality import agreement
+from fuzzyapp.samples import generate
+from fuzzyapp.settings import make_settings
+from fuzzyapp.table import FuzzyTable
+from tests.tables import every_kind
+
+
+def test_every_contender_runs_with_the_same_count():
+    found = compare(fit(every_kind(), make_settings("peaks")), list(CONTENDERS))
+    frame = found.frame()
+    assert frame["Run"].tolist()[1:] == [contender.title for contender in CONTENDERS.values()]
+    assert (frame["Clusters"] == 3).all() and (frame["Seconds"] > 0).all()
+    assert frame.set_index("Run").loc[["Fuzzy c-means", "k-means", "FCN"], "ARI"].tolist() == [1, 1, 1]
+    assert found.agreements().iloc[0].tolist() == frame["ARI with first"].tolist()
+
+
+def test_the_kmeans_baseline_is_a_fixed_point_of_scikit_learns():
+    values = np.random.default_rng(0).normal(size=(300, 2)) * [1, 50]
+    ours = compare(fit(FuzzyTable.from_array(values), make_settings("cmeans", {"n_clusters": 4})), ["kmeans"]).runs[1]
+    points = values / values.std(axis=0)
+    centres = np.array([points[ours.labels == cluster].mean(axis=0) for cluster in range(4)])
+    theirs = KMeans(4, init=centres, n_init=1).fit(points)
+    assert agreement(theirs.labels_, ours.labels).ari == 1
+    assert theirs.inertia_ < 1.02 * KMeans(4, n_init=10, random_state=0).fit(points).inertia_
+
+
+def test_baselines_on_midpoints_cannot_see_widths():
+    result = fit(generate("widths"), make_settings("cmeans"))
+    ari = compare(result, ["fcn", "fcm", "kmeans"]).frame().set_index("Run")["ARI"]
+    assert ari["FCN"] > 0.9 > 0.6 > max(ari["Ordinary FCM"], ari["k-means"])
+
+
+def test_a_contender_that_cannot_run_leaves_the_others(monkeypatch):
+    monkeypatch.setenv("FUZZYAPP_MAX_QUADRATIC_ROWS", "10")
+    result = fit(every_kind(), make_settings("cmeans"))
+    found = compare(result, ["peaks-published", "balls"], same_count=False)
+    assert [run.title for run in found.runs] == ["Fuzzy c-means", "Granular balls"]
+    assert "the limit is 10" in found.refused["Density peaks, as published"]
+    with pytest.raises(DataError, match="no contender 'dbscan'"):
+        compare(result, ["dbscan"])
+
+
+def test_pinned_runs_compare_with_later_ones():
+    results = [fit(every_kind(), make_settings("cmeans", {"n_clusters": count})) for count in (3, 2)]
+    frame = Comparison(tuple(map(pin, results))).frame()
+    assert frame["Run"].tolist() == ["Fuzzy c-means, Clusters 3", "Fuzzy c-means, Clusters 2"]
+    assert frame["ARI with first"][1] == agreement(results[0].labels, results[1].labels).ari < 1
+
+
+def test_a_sampled_chart_keeps_its_ringed_rows():
+    result = fit(every_kind(4000), make_settings("cmeans", {"n_clusters": 3}))
+    chart = labels_scatter(make_plane(result.space), result.labels, np.arange(50))
+    assert chart["data"][-1]["customdata"].tolist() == list(range(50))
+    assert all((result.labels[trace["customdata"]] == cluster).all() for cluster, trace in enumerate(chart["data"][:3]))
+    assert "of 4,000 rows" in chart["layout"]["meta"]["note"]

@@ -1,0 +1,98 @@
+import io
+import json
+import struct
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from fuzzyapp import project
+from fuzzyapp.errors import DataError
+from fuzzyapp.reading import RawFile, Schema
+from fuzzyapp.recipe import Recipe
+
+SAVED = Path(__file__).parent / "saved"
+FILE = RawFile("späť.csv", "id,x\na,1 ± 1\nb,2 ± 1\nc,9 ± 2\n".encode("utf-16"))
+RECIPE = Recipe(Schema(drop_missing=True), "peaks", {"centres": [0, 2]}, {1: "<b>far</b>"}, {"x": "x", "alpha": 0.25})
+
+
+def repacked(compression=zipfile.ZIP_DEFLATED, **changes):
+    """A project with some entries replaced, or left out where None."""
+    with zipfile.ZipFile(io.BytesIO(project.save(FILE, RECIPE))) as original:
+        entries = {name: changes.get(Path(name).stem, original.read(name)) for name in original.namelist()}
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", compression) as archive:
+        for name, content in entries.items():
+            if content is not None:
+                archive.writestr(name, content)
+    return packed.getvalue()
+
+
+def manifest(**changes):
+    return json.dumps({"format": project.FORMAT, "version": 1, "file_name": "t.csv"} | changes)
+
+
+def test_a_project_reopens_as_it_was_saved():
+    file, recipe = project.load(project.save(FILE, RECIPE))
+    assert (file.name, file.data, recipe) == (FILE.name, FILE.data, RECIPE)
+    assert recipe.fit(recipe.read(file)).labels.tolist() == [0, 0, 1]
+
+
+def test_version_1_files_still_open():
+    file, recipe = project.load((SAVED / "version-1.fuzzyapp").read_bytes())
+    assert Recipe.from_json((SAVED / "version-1.json").read_bytes()) == recipe
+    table = recipe.read(file)
+    assert table.kinds == {"price": "interval", "weight": "triangular", "quality": "linguistic"}
+    assert recipe.fit(table).labels.tolist() == [0, 0, 0, 0, 1, 1, 1]
+    assert (recipe.cluster_names, recipe.view["x"]) == ({0: "cheap", 1: "dear"}, "price")
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"id,x\n", "not a fuzzyapp project"),
+        (project.save(FILE, RECIPE)[:-30], "damaged or was cut short"),
+        (repacked(project=manifest(version=2)), "saved by a newer fuzzyapp"),
+        (repacked(project=manifest(format="other")), "not a fuzzyapp project"),
+        (repacked(project="[" * 100_000), "damaged"),
+        (repacked(recipe=RECIPE.to_json()[:-20]), "not whole JSON"),
+        (repacked(recipe=RECIPE.to_json().replace('"centres"', '"n_init"')), "must be a whole number"),
+        (repacked(data=None), "it has no 'data'"),
+        (repacked(zipfile.ZIP_BZIP2), "compressed in a way"),
+        (b"PK\x01\x02" * 20_000, "not a fuzzyapp project"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_project_gets_a_clear_message(data, message):
+    with pytest.raises(DataError, match=message):
+        project.load(data)
+
+
+def test_an_entry_is_never_expanded_past_the_limit_or_its_stated_size(monkeypatch):
+    monkeypatch.setenv("FUZZYAPP_MAX_EXPANDED_MB", "1")
+    swollen = repacked(data=bytes(3 * 2**20))
+    with pytest.raises(DataError, match="3 MB once expanded; the limit is 1"):
+        project.load(swollen)
+    with pytest.raises(DataError, match="damaged"):
+        project.load(swollen.replace(struct.pack("<I", 3 * 2**20), struct.pack("<I", 10)))
+
+
+def test_the_file_name_loses_any_folder():
+    assert project.load(repacked(project=manifest(file_name="../..\\up/t.csv")))[0].name == "t.csv"
+
+
+@pytest.mark.parametrize("compression", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED])
+def test_damage_anywhere_gives_the_same_project_or_a_data_error(compression):
+    rng, whole, refused = np.random.default_rng(0), repacked(compression), 0
+    for _ in range(2000):
+        data = np.frombuffer(whole, np.uint8).copy()
+        data[rng.integers(len(data), size=rng.integers(1, 4))] = rng.choice([0, 1, 255, rng.integers(256)])
+        try:
+            file, recipe = project.load(
+                data[: rng.choice([len(data), rng.integers(len(data))], p=[0.9, 0.1])].tobytes()
+            )
+            assert (file.data, recipe) == (FILE.data, RECIPE)
+        except DataError:
+            refused += 1
+    assert 1000 < refused < 2000
