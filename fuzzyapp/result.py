@@ -25,11 +25,14 @@ class Choice:
     runners_up: tuple[float, ...] = ()
 
 
-def number_by_size(groups: Ints, count: int) -> tuple[Ints, Ints]:
-    """Renumber groups 0..count-1, largest first and then by first row. Returns the labels and `old[new]`."""
+def number_by_size(groups: Ints, count: int, weights: Floats | None = None) -> tuple[Ints, Ints]:
+    """Renumber groups 0..count-1, largest first and then by first row. Returns the labels and `old[new]`.
+
+    With `weights`, each entry stands for that many rows.
+    """
     first_rows = np.full(count, len(groups))
     first_rows[groups[::-1]] = np.arange(len(groups) - 1, -1, -1)
-    old = np.lexsort((first_rows, -np.bincount(groups, minlength=count)))
+    old = np.lexsort((first_rows, -np.bincount(groups, weights, count)))
     return np.argsort(old)[groups], old
 
 
@@ -126,7 +129,7 @@ class PeaksResult(Result):
     delta: Floats
     """(n,) distance to `denser`; for the densest row, the largest of the others."""
     denser: Ints
-    """(n,) the denser row that each row takes its label from unless it is a centre; -1 for the densest."""
+    """(n,) the nearest denser row; -1 for the densest. As published, a row that is no centre takes its label."""
     gamma: Floats
     """(n,) what candidate centres are ranked by: rho delta as published, else the strength of the peak."""
     centres: Ints

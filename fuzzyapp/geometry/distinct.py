@@ -30,6 +30,13 @@ def find_distinct(points: Floats) -> Distinct:
     return Distinct(first, of_row, counts / divisor)
 
 
+def twins(fitted: Floats, new: Floats) -> Ints:
+    """For each new point, the first fitted point that equals it, or -1."""
+    alike = np.flatnonzero(np.isin(fitted[:, 0], new[:, 0]))
+    both = find_distinct(np.concatenate([fitted[alike], new]))
+    return np.append(alike, -1)[np.minimum(both.first[both.of_row[len(alike) :]], len(alike))]
+
+
 @kernel
 def _number_rows(points: Floats, bits: Ints) -> tuple[Ints, Ints]:
     n, d = points.shape

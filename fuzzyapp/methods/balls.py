@@ -1,19 +1,30 @@
-"""Granular balls by default: the same fuzzy splitting, with the balls joined by a density merge tree."""
+"""Granular balls by default: the paper's fuzzy two-way splitting, with the balls joined by a density merge tree."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
+from fuzzyapp import progress
+from fuzzyapp.arrays import Floats, Ints
+from fuzzyapp.cache import cached
 from fuzzyapp.geometry import Space
-from fuzzyapp.methods import partition
-from fuzzyapp.methods.graph import build_graph
+from fuzzyapp.methods.count import weigh_evidence
+from fuzzyapp.methods.cover import Cover, Sample, cover_with_balls
+from fuzzyapp.methods.graph import Graph, build_graph, join
 from fuzzyapp.methods.graph_result import GraphResult
-from fuzzyapp.methods.merge_tree import build_tree
-from fuzzyapp.methods.neighbours import build_index
-from fuzzyapp.methods.splitting import SplitRule, split_balls
-from fuzzyapp.result import BallsResult, number_by_size
-from fuzzyapp.sampling import seeded_rows
+from fuzzyapp.methods.merge_tree import MergeTree, build_tree
+from fuzzyapp.methods.neighbours import build_index, tilts
+from fuzzyapp.methods.partition import Landscape, cut
+from fuzzyapp.result import Balls, BallsResult
 from fuzzyapp.settings import BallsSettings
+
+_MOST_SAMPLED = 12_000
+# Both in units of the root of the sampled rows: the fewest balls, and the rows that sparsity is measured on.
+_BALLS = 8
+_NEIGHBOURS = 0.4
+_FEWEST_NEIGHBOURS = 4
+# A small table is split down to single rows; those of one cluster are then shown as balls of up to this many.
+_SHOWN_ROWS = 5
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -22,35 +33,82 @@ class DefaultBalls(GraphResult, BallsResult):
 
 
 def fit(space: Space, settings: BallsSettings) -> BallsResult:
-    distinct = space.distinct
-    points = space.points[distinct.first]
-    sample = points[seeded_rows(len(points), 20_000)]
-    largest = min(max(2, len(points) / (8 * np.sqrt(len(sample)))), len(points) / (settings.n_clusters or 2))
-    balls = split_balls(points, distinct.weights, SplitRule(largest, sample=256))
-    balls = replace(balls, of_row=balls.of_row[distinct.of_row])
-    graph = build_graph(balls.centres[balls.leaves], balls.sizes[balls.leaves] * len(sample) / len(points))
-    places = np.concatenate([graph.points, graph.points[graph.edges].mean(axis=1)])
-    reach = build_index(sample).nearest(places, int(max(4, 0.3 * np.sqrt(len(sample)))))[1]
-    levels = np.log(np.square(reach).mean(axis=1) + np.median(graph.reach[:, 0]) ** 2 / 4)
-    tree = build_tree(graph, levels[: len(graph)], np.maximum(levels[len(graph) :], levels[graph.edges].max(axis=1)))
-    choices, structured, count = {}, True, settings.n_clusters
-    if count is None:
-        choices["n_clusters"], structured = partition.choose_count(tree)
-        count = int(choices["n_clusters"].value)
-    found = partition.cut(tree, count)
-    labels, old = number_by_size(found.labels[balls.of_row], count)
-    ball_labels = np.argsort(old)[found.labels]
+    distinct = len(space.distinct)
+    sampled = min(distinct, _MOST_SAMPLED)
+    fewest = max(_BALLS * np.sqrt(sampled), 2 * (settings.n_clusters or 1))
+    largest = max(1, int(distinct / fewest))
+    cover, balls, landscape = _survey(space, largest, settings.random_state)
+    evidence = landscape.evidence
+    count = settings.n_clusters or evidence.count
+    node_labels, _ = cover.numbered(cut(landscape, count), count)
+
+    ball_of_node = np.arange(len(node_labels))
+    if largest == 1:
+        balls, ball_of_node = _regrouped(balls, node_labels)
+    ball_labels = np.empty(len(balls.leaves), np.int64)
+    ball_labels[ball_of_node] = node_labels
+    note = f"Density was measured on a seeded sample of {sampled:,} rows; every row is in a ball and has its label."
     return DefaultBalls(
         space=space,
         settings=settings,
-        labels=labels,
+        labels=node_labels.take(cover.of_row),
         n_clusters=count,
-        choices=choices,
-        structured=structured,
-        tree=tree,
-        node_labels=ball_labels,
-        node_of_row=balls.of_row,
+        choices={} if settings.n_clusters else {"n_clusters": evidence.choice},
+        structured=evidence.structured,
+        remarks=(note,) if sampled < distinct else (),
+        cover=cover,
+        tree=landscape.tree,
+        node_labels=node_labels,
         balls=balls,
         ball_labels=ball_labels,
-        links=tree.merges[np.equal(*ball_labels[tree.merges.T])],
+        links=_links(landscape.tree, ball_of_node, ball_labels),
     )
+
+
+@cached
+def _survey(space: Space, largest: int, seed: int) -> tuple[Cover, Balls, Landscape]:
+    cover, balls = cover_with_balls(space, largest)
+    progress.report(0, "Measuring density between the balls")
+    graph = build_graph(cover.points, cover.weights)
+    sample = cover.sample(space, _MOST_SAMPLED, seed)
+    sparsity = _sparsity(graph, sample)
+    levels, midway = sparsity[: len(graph)], sparsity[len(graph) :]
+    tree = build_tree(graph, levels, np.maximum(midway, levels[graph.edges].max(axis=1)) + graph.stretch)
+    return cover, balls, Landscape(tree, sample, weigh_evidence(tree, sample, space.owners, seed), seed)
+
+
+def _sparsity(graph: Graph, sample: Sample) -> Floats:
+    """The level at each centre and then midway along each edge: the log of the area per row around the place."""
+    places = np.concatenate([graph.points, graph.points[graph.edges].mean(axis=1)])
+    count = max(_FEWEST_NEIGHBOURS, int(_NEIGHBOURS * np.sqrt(len(sample))))
+    near, reach = build_index(sample.points).nearest(places, count)
+    # Nothing finer than the spacing of the balls can be resolved, and tied rows must not count as infinitely dense.
+    areas = np.square(reach).mean(axis=1) + np.square(np.median(graph.reach[:, 0]) / 2)
+    return np.log(areas * tilts(len(places)) / sample.weights[near].mean(axis=1))
+
+
+def _regrouped(balls: Balls, labels: Ints) -> tuple[Balls, Ints]:
+    """Undo the splits of small balls that lie in one cluster. Also gives the new final ball of each old one."""
+    total = len(balls.parents)
+    lowest, highest, rows = np.full(total, len(labels)), np.full(total, -1), np.zeros(total, np.int64)
+    lowest[balls.leaves], highest[balls.leaves], rows[balls.leaves] = labels, labels, 1
+    for ball in range(total - 1, 0, -1):
+        parent = balls.parents[ball]
+        lowest[parent], highest[parent] = min(lowest[parent], lowest[ball]), max(highest[parent], highest[ball])
+        rows[parent] += rows[ball]
+    whole = (lowest == highest) & (rows <= _SHOWN_ROWS)
+    kept = np.append(True, ~whole[balls.parents[1:]])
+    number = np.cumsum(kept) - 1
+    for ball in np.flatnonzero(~kept):
+        number[ball] = number[balls.parents[ball]]
+    leaves, new_of_old = np.unique(number[balls.leaves], return_inverse=True)
+    parents = np.append(-1, number[balls.parents[kept][1:]])
+    fields = balls.centres[kept], balls.radii[kept], balls.sizes[kept], parents, balls.oversize[kept]
+    return Balls(*fields, leaves, new_of_old[balls.of_row]), new_of_old
+
+
+def _links(tree: MergeTree, ball_of_node: Ints, ball_labels: Ints) -> Ints:
+    """The edges that join the balls of each cluster, densest first."""
+    edges = ball_of_node[tree.graph.edges[np.lexsort((tree.graph.lengths, tree.saddles))]]
+    edges = edges[np.equal(*ball_labels[edges.T])]
+    return edges[join(edges, np.zeros(len(ball_labels), np.bool_))[1]]

@@ -8,7 +8,12 @@ from fuzzyapp.arrays import Floats, Ints, Mask
 from fuzzyapp.blocks import kernel
 from fuzzyapp.methods.neighbours import Index, build_index, tilts
 
-LINKS = 10
+_MOST_LINKS = 10
+_FEWEST_LINKS = 3
+# An edge as long as its ends' neighbourhoods are wide carries exp(-4) of the flow of a very short one.
+_FLOW_DECAY = 4
+# For each further row that a node stands for.
+_INNER_FLOW = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,30 +24,40 @@ class Graph:
     weights: Floats
     index: Index
     near: Ints
-    """(m, count) each node's nearest others, nearest first."""
+    """(m, links) each node's nearest others, nearest first."""
     reach: Floats
-    """(m, count) the distances to them."""
+    """(m, links) the distances to them."""
     edges: Ints
     """(e, 2)"""
     lengths: Floats
-    mutual: Mask
-    """(e,) whether each end is among the other's nearest."""
+    stretch: Floats
+    """(e,) how far each edge reaches beyond the tighter of its ends' neighbourhoods, in units of that one."""
+    flows: Floats
+    """(e,) how strongly each edge ties its ends: by their weights, and by its shortness for where it lies."""
+
+    volumes: Floats
+    """(m,) the flow at each node: along its edges, and among the rows that it stands for."""
 
     def __len__(self) -> int:
         return len(self.points)
 
 
-def build_graph(points: Floats, weights: Floats, count: int = LINKS) -> Graph:
-    """Find `count` neighbours, join each node to its `LINKS` nearest, and bridge separate pieces."""
+def build_graph(points: Floats, weights: Floats) -> Graph:
+    """Join each of two or more distinct points to its nearest, and bridge separate pieces."""
     m = len(points)
     index, nodes = build_index(points), np.arange(m)
-    near, reach = index.nearest_outside(points, min(count, m - 1), nodes, nodes)
-    linked = near[:, :LINKS]
-    pairs = np.column_stack([np.repeat(nodes, linked.shape[1]), linked.ravel()])
+    # In a small table a cluster may hold no more than the root of the rows.
+    links = min(m - 1, int(np.clip(np.sqrt(m), _FEWEST_LINKS, _MOST_LINKS)))
+    near, reach = index.nearest_outside(points, links, nodes, nodes)
+    pairs = np.column_stack([np.repeat(nodes, links), near.ravel()])
     pairs = np.sort(np.concatenate([pairs, _bridges(points, index, pairs)]), axis=1)
-    codes, listed = np.unique(pairs[:, 0] * m + pairs[:, 1], return_counts=True)
-    edges = np.column_stack(np.divmod(codes, m))
-    return Graph(points, weights, index, near, reach, edges, _lengths(points, edges), listed > 1)
+    edges = np.column_stack(np.divmod(np.unique(pairs[:, 0] * m + pairs[:, 1]), m))
+    lengths = _lengths(points, edges)
+    one, other = lengths / reach[edges.T, -1]
+    flows = np.exp(-_FLOW_DECAY * one * other) * np.sqrt(weights[edges[:, 0]] * weights[edges[:, 1]])
+    stretch = np.maximum(np.maximum(one, other) - 1, 0)
+    volumes = np.bincount(edges.ravel(), np.repeat(flows, 2)) + _INNER_FLOW * np.maximum(weights - 1, 0)
+    return Graph(points, weights, index, near, reach, edges, lengths, stretch, flows, volumes)
 
 
 def _lengths(points: Floats, edges: Ints) -> Floats:
@@ -65,12 +80,12 @@ def _bridges(points: Floats, index: Index, edges: Ints) -> Ints:
 
 
 def components(count: int, edges: Ints) -> Ints:
-    """(count,) the first node of the piece that each node is in."""
-    return join(np.ascontiguousarray(edges), np.zeros(count, np.bool_))
+    """(count,) the piece that each node is in, numbered by first node."""
+    return np.unique(join(np.ascontiguousarray(edges), np.zeros(count, np.bool_))[0], return_inverse=True)[1]
 
 
 @kernel
-def find_root(leader: Ints, node: int) -> int:
+def _find_root(leader: Ints, node: int) -> int:
     while leader[node] != node:
         leader[node] = leader[leader[node]]
         node = leader[node]
@@ -78,15 +93,26 @@ def find_root(leader: Ints, node: int) -> int:
 
 
 @kernel
-def join(edges: Ints, seeds: Mask) -> Ints:
-    """Join along each edge in turn, unless both sides hold a seed. Gives each node's seed, or else first node."""
-    leader = np.arange(len(seeds))
+def join(edges: Ints, seeds: Mask) -> tuple[Ints, Mask]:
+    """Join along each edge in turn, unless both sides hold a seed.
+
+    Gives each node's seed, or else the first node of its piece; and which edges joined two pieces.
+    """
+    leader, used = np.arange(len(seeds)), np.empty(len(edges), np.bool_)
     for e in range(len(edges)):
-        a, b = find_root(leader, edges[e, 0]), find_root(leader, edges[e, 1])
-        if seeds[b] and not seeds[a] or (b < a and not seeds[a]):
+        a, b = _find_root(leader, edges[e, 0]), _find_root(leader, edges[e, 1])
+        used[e] = a != b and not (seeds[a] and seeds[b])
+        if not seeds[a] and (seeds[b] or b < a):
             leader[a] = b
         elif not seeds[b]:
             leader[b] = a
     for node in range(len(seeds)):
-        leader[node] = find_root(leader, node)
-    return leader
+        leader[node] = _find_root(leader, node)
+    return leader, used
+
+
+def flood(count: int, edges: Ints, centres: Ints) -> Ints:
+    """(count,) for each node, the position of the centre that the edges, taken in turn, join it to first."""
+    position = np.full(count, -1)
+    position[centres] = np.arange(len(centres))
+    return position[join(edges, position >= 0)[0]]

@@ -10,12 +10,15 @@ import numpy as np
 
 from fuzzyapp.arrays import Floats, Ints
 from fuzzyapp.blocks import kernel, map_blocks, vector_kernel
+from fuzzyapp.elementary import exp_minus
 from fuzzyapp.sampling import seeded_rows
 
 _CELL_SIZE = 128
 _QUERIES_PER_TASK = 1024
 # Far above rounding error and far below anything that matters.
 _TILT = 1e-7
+# In cutoffs. A point farther than this would add less than 2e-11 of its weight.
+_KERNEL_REACH = 5.0
 
 
 def tilts(count: int) -> Floats:
@@ -47,22 +50,44 @@ class Index:
 
     def nearest(self, queries: Floats, count: int) -> tuple[Ints, Floats]:
         """For (q, d) queries, the (q, count) nearest points and their distances, nearest first."""
-        return self._search(queries, min(count, len(self.order)), np.full(len(queries), -1), self.order)
+        return self._search(queries, min(count, len(self.order)), np.full((len(queries), 2), -1), self.order)
 
     def nearest_outside(self, queries: Floats, count: int, own: Ints, groups: Ints) -> tuple[Ints, Floats]:
         """`nearest`, among the points whose entry in `groups` differs from the query's in `own`."""
-        return self._search(queries, count, own, groups[self.order])
+        return self._search(queries, count, np.column_stack([own, own]), groups[self.order])
 
-    def _search(self, queries: Floats, count: int, own: Ints, groups: Ints) -> tuple[Ints, Floats]:
+    def nearest_before(self, queries: Floats, own: Ints, ranks: Ints) -> tuple[Ints, Floats]:
+        """The (q,) nearest points whose entry in `ranks` is below the query's in `own`, and their distances."""
+        barred = np.column_stack([own, np.full(len(own), len(ranks))])
+        found, distances = self._search(queries, 1, barred, ranks[self.order])
+        return found[:, 0], distances[:, 0]
+
+    def gaussian_sums(self, weights: Floats, cutoff: float) -> Floats:
+        """(m,) at each point, the sum over the other points of weight times exp(-(distance / cutoff)^2)."""
+        cells = self.columns, self.tilts, weights[self.order], self.starts, self.pivots, self.radii
+        sums = np.empty(len(weights))
+
+        def add_up(start: int, stop: int) -> None:
+            sums[self.order[start:stop]] = _gaussian_sums(*cells, start, stop, cutoff)
+
+        map_blocks(add_up, len(weights), _QUERIES_PER_TASK)
+        return sums
+
+    def _search(self, queries: Floats, count: int, barred: Ints, groups: Ints) -> tuple[Ints, Floats]:
+        """Each query passes over the points whose group lies in its (q, 2) `barred` range."""
         queries = np.ascontiguousarray(queries)
         places, squares = np.zeros((len(queries), count), np.int64), np.full((len(queries), count), np.inf)
         cells = self.columns, self.tilts, groups, self.starts, self.pivots, self.radii
 
         def search(start: int, stop: int) -> None:
-            _search_cells(*cells, queries[start:stop], own[start:stop], places[start:stop], squares[start:stop])
+            _search_cells(*cells, queries[start:stop], barred[start:stop], places[start:stop], squares[start:stop])
 
         map_blocks(search, len(queries), _QUERIES_PER_TASK)
         return self.order[places], np.sqrt(squares)
+
+
+def nearest_centre(points: Floats, centres: Floats) -> Ints:
+    return build_index(centres).nearest(points, 1)[0][:, 0]
 
 
 def build_index(points: Floats) -> Index:
@@ -87,7 +112,7 @@ def _search_cells(
     pivots: Floats,
     radii: Floats,
     queries: Floats,
-    own: Ints,
+    barred: Ints,
     places: Ints,
     found: Floats,
 ) -> None:
@@ -113,7 +138,7 @@ def _search_cells(
             squared_distances(columns, start, stop, queries[q], squares)
             worst = best[last]
             for i in range(stop - start):
-                if squares[i] < worst and groups[start + i] != own[q]:
+                if squares[i] < worst and not barred[q, 0] <= groups[start + i] <= barred[q, 1]:
                     square, slot = squares[i] * tilts[start + i], last
                     if square < worst:
                         while slot > 0 and best[slot - 1] > square:
@@ -121,3 +146,36 @@ def _search_cells(
                             slot -= 1
                         best[slot], place[slot] = square, start + i
                         worst = best[last]
+
+
+@vector_kernel
+def _gaussian_sums(
+    columns: Floats,
+    tilts: Floats,
+    weights: Floats,
+    starts: Ints,
+    pivots: Floats,
+    radii: Floats,
+    first: int,
+    last: int,
+    cutoff: float,
+) -> Floats:
+    sums, point = np.zeros(last - first), np.empty(len(columns))
+    to_pivot, squares = np.empty(len(radii)), np.empty(len(tilts))
+    rate = min(1 / (cutoff * cutoff), 1e300)
+    for place in range(first, last):
+        for j in range(len(point)):
+            point[j] = columns[j, place]
+        squared_distances(pivots, np.int64(0), len(radii), point, to_pivot)
+        for cell in range(len(radii)):
+            if np.sqrt(to_pivot[cell]) - radii[cell] > _KERNEL_REACH * cutoff:
+                continue
+            start, stop = starts[cell], starts[cell + 1]
+            squared_distances(columns, start, stop, point, squares)
+            if start <= place < stop:
+                squares[place - start] = 1e300
+            own_weights, own_tilts, total = weights[start:stop], tilts[start:stop], 0.0
+            for i in range(len(own_weights)):
+                total += own_weights[i] * exp_minus(squares[i] * own_tilts[i] * rate)
+            sums[place - first] += total
+    return sums

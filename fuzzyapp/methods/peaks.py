@@ -1,84 +1,208 @@
-"""Density peaks by default: Gaussian density, with peaks judged by the valleys between them."""
+"""Density peaks by default: the paper's Gaussian density, with peaks judged by the valleys between them."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from fuzzyapp import limits, progress
 from fuzzyapp.arrays import Floats, Ints
 from fuzzyapp.cache import cached, remembering
+from fuzzyapp.errors import DataError
 from fuzzyapp.geometry import Space
-from fuzzyapp.methods import partition
+from fuzzyapp.methods.count import weigh_evidence
+from fuzzyapp.methods.cover import Cover, cover_with_balls
 from fuzzyapp.methods.graph import Graph, build_graph
 from fuzzyapp.methods.graph_result import GraphResult
 from fuzzyapp.methods.merge_tree import MergeTree, build_tree
+from fuzzyapp.methods.neighbours import nearest_centre, tilts
+from fuzzyapp.methods.partition import Landscape, cut, cut_around
+from fuzzyapp.methods.potential import sampled_entropy_curve
 from fuzzyapp.result import Choice, PeaksResult, number_by_size
 from fuzzyapp.settings import PeaksSettings
+
+_CUTOFF_RANK = 12
+# Every row is a node while rows^2 times coordinates, the cost of a search that cannot prune, stays within this.
+_EXACT_WORK = 2.5e9
+_MOST_EXACT_ROWS = 12_000
+_FEWEST_LANDMARKS = 2000
+_LANDMARKS = 3000
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class DefaultPeaks(GraphResult, PeaksResult):
     def entropy_curve(self) -> tuple[Floats, Floats, str]:
-        cutoffs = self.cutoff * np.geomspace(0.1, 30, 30)
-        squares = self.tree.graph.reach**2
-        sums = np.array([1 + np.exp(-squares / cutoff**2).sum(axis=1) for cutoff in cutoffs])
-        shares = sums / sums.sum(axis=1, keepdims=True)
-        return cutoffs, -(shares * np.log(shares)).sum(axis=1), ""
+        return sampled_entropy_curve(self.space, self.settings.random_state)
 
 
-@cached
-def _graph(space: Space) -> Graph:
-    return build_graph(space.points[space.distinct.first], space.distinct.weights, 48)
+@dataclass(frozen=True, eq=False)
+class _Nodes:
+    """What L* does not change."""
+
+    cover: Cover
+    graph: Graph
+    rows: Ints
+    """(m,) the row at each node."""
+    gaps: Floats
+    """(n,) each row's distance from its node."""
+    cutoff: Choice
 
 
-@cached
-def _tree(space: Space, cutoff: float) -> tuple[MergeTree, Floats, Floats, Ints]:
-    graph = _graph(space)
-    rho = graph.weights + (graph.weights[graph.near] * np.exp(-((graph.reach / cutoff) ** 2))).sum(axis=1)
-    levels = -np.log(rho)
-    saddles = levels[graph.edges].max(axis=1)
-    saddles += ~graph.mutual * graph.lengths / graph.reach[:, :10][graph.edges, -1].min(axis=1)
-    above = rho[graph.near] > rho[:, None]
-    first, nodes = above.argmax(axis=1), np.arange(len(graph))
-    denser, delta = graph.near[nodes, first], graph.reach[nodes, first]
-    for node in np.flatnonzero(~above.any(axis=1)):
-        gaps = np.where(rho > rho[node], np.linalg.norm(graph.points - graph.points[node], axis=1), np.inf)
-        denser[node], delta[node] = (gaps.argmin(), gaps.min()) if gaps.min() < np.inf else (-1, 0)
-    delta[denser < 0] = delta.max()
-    return build_tree(graph, levels, saddles), rho, delta, denser
+@dataclass(frozen=True, eq=False)
+class _Density:
+    """The decision graph, by row, and the landscape behind it."""
+
+    rho: Floats
+    delta: Floats
+    denser: Ints
+    gamma: Floats
+    landscape: Landscape
 
 
 def fit(space: Space, settings: PeaksSettings) -> PeaksResult:
+    seed = settings.random_state
+    picked = _picked_rows(space, settings)
     with remembering():
-        choices, structured = {}, True
-        cutoff = settings.cutoff
-        if cutoff is None:
-            cutoff = float(np.median(_graph(space).reach[:, :12][:, -1]))
-            choices["cutoff"] = Choice(cutoff, "The usual distance from a row to its 12th nearest.")
-        tree, rho, delta, denser = _tree(space, cutoff)
-    first, of_row = space.distinct.first, space.distinct.of_row
-    if settings.centres:
-        found = partition.cut_around(tree, np.unique(of_row[list(settings.centres)]))
+        nodes = _nodes(space, seed)
+        cutoff = settings.cutoff or nodes.cutoff.value
+        density = _density(space, cutoff, seed)
+    landscape, cover = density.landscape, nodes.cover
+    choices = {} if settings.cutoff else {"cutoff": nodes.cutoff}
+    if not len(picked) and settings.n_clusters is None:
+        choices["n_clusters"] = landscape.evidence.choice
+
+    count = len(picked) or settings.n_clusters or landscape.evidence.count
+    groups = cut(landscape, min(count, len(nodes.rows)))
+    centres = nodes.rows[_best_of_each(groups, density.gamma[nodes.rows])]
+    # The centres of an automatic cut stand for that cut, borders included.
+    if len(picked) and set(picked) != set(centres):
+        labels, centres = _labels_around(space, nodes, landscape, picked)
+        node_labels = labels[nodes.rows]
     else:
-        count = settings.n_clusters
-        if count is None:
-            choices["n_clusters"], structured = partition.choose_count(tree)
-            count = int(choices["n_clusters"].value)
-        found = partition.cut(tree, count)
-    labels, old = number_by_size(found.labels[of_row], len(found.centres))
+        node_labels, old = cover.numbered(groups, count)
+        labels, centres = node_labels.take(cover.of_row), centres[old]
     return DefaultPeaks(
         space=space,
         settings=settings,
         labels=labels,
-        n_clusters=len(old),
+        n_clusters=count,
         choices=choices,
-        structured=structured,
-        tree=tree,
-        node_labels=labels[first],
-        node_of_row=of_row,
+        structured=landscape.evidence.structured,
+        remarks=_remarks(space, nodes, len(settings.centres or ()) - len(picked)),
+        cover=cover,
+        tree=landscape.tree,
+        node_labels=node_labels,
         cutoff=cutoff,
-        rho=rho[of_row],
-        delta=delta[of_row],
-        denser=np.where(denser < 0, -1, first[denser])[of_row],
-        gamma=tree.strength[of_row],
-        centres=first[found.centres[old]],
+        rho=density.rho,
+        delta=density.delta,
+        denser=density.denser,
+        gamma=density.gamma,
+        centres=centres,
     )
+
+
+def _remarks(space: Space, nodes: _Nodes, repeats: int) -> tuple[str, ...]:
+    remarks = []
+    if len(nodes.rows) < len(space.distinct):
+        remarks.append(
+            f"Density was measured at {len(nodes.rows):,} seeded landmark rows, each standing for a small ball of "
+            "rows that take its density and its label."
+        )
+    if repeats:
+        remarks.append("Some picked centres are equal rows, which count as one centre.")
+    return tuple(remarks)
+
+
+@cached
+def _nodes(space: Space, seed: int) -> _Nodes:
+    distinct = space.distinct
+    affordable = int(np.clip(np.sqrt(_EXACT_WORK / space.points.shape[1]), _FEWEST_LANDMARKS, _MOST_EXACT_ROWS))
+    if len(distinct) <= affordable:
+        rows, weights, of_row = distinct.first, distinct.weights, distinct.of_row
+    else:
+        balls, _ = cover_with_balls(space, len(distinct) / min(affordable, _LANDMARKS))
+        weights, of_row = balls.weights, balls.of_row
+        # Any row of the ball, not its centre: centres keep away from the splits, which would then look like valleys.
+        draws = np.random.default_rng(seed).integers(1 << 30, size=len(distinct)) << 32 | distinct.first
+        rows = np.zeros(len(weights), np.int64)
+        np.maximum.at(rows, of_row[distinct.first], draws)
+        rows &= (1 << 32) - 1
+    progress.report(0, "Finding each row's neighbours")
+    cover = Cover(space.points[rows], weights, of_row)
+    graph = build_graph(cover.points, weights)
+    return _Nodes(cover, graph, rows, cover.gaps(space), _choose_cutoff(graph, len(rows) < len(distinct)))
+
+
+def _choose_cutoff(graph: Graph, landmarks: bool) -> Choice:
+    rank = min(int(np.clip(np.sqrt(len(graph)) / 2, 2, _CUTOFF_RANK)), len(graph) - 1)
+    probes = graph.points[:: len(graph) // 2000 + 1]
+    reach = graph.index.nearest(probes, rank + 1)[1][:, -1]
+    others = "landmarks" if landmarks else "other rows"
+    return Choice(float(np.median(reach)), f"A typical row has {rank} {others} within this distance.")
+
+
+@cached
+def _density(space: Space, cutoff: float, seed: int) -> _Density:
+    nodes = _nodes(space, seed)
+    graph, of_row = nodes.graph, nodes.cover.of_row
+    progress.report(0, "Measuring density")
+    # A row is no neighbour of itself (Eq. 16), but its copies are. Its own weight keeps a lone row's level finite.
+    rho = (graph.index.gaussian_sums(graph.weights, cutoff) + (graph.weights - 1)) * tilts(len(graph))
+    levels = -np.log1p(rho)
+    tree = build_tree(graph, levels, levels[graph.edges].max(axis=1) + graph.stretch)
+    sample = nodes.cover.sample(space, _MOST_EXACT_ROWS, seed)
+    landscape = Landscape(tree, sample, weigh_evidence(tree, sample, space.owners, seed), seed)
+
+    above, reach = _nearest_denser(graph, levels)
+    repeats = len(space) / graph.weights.sum()
+    row_rho = (rho * repeats + (repeats - 1)).take(of_row)
+    delta, denser = nodes.gaps.copy(), nodes.rows.take(of_row)
+    delta[nodes.rows], denser[nodes.rows] = reach, np.where(above < 0, -1, nodes.rows[above])
+    gamma = np.zeros(len(space))
+    gamma[nodes.rows] = _gamma(tree, (rho + 1) * reach)
+    return _Density(row_rho, delta, denser, gamma, landscape)
+
+
+def _nearest_denser(graph: Graph, levels: Floats) -> tuple[Ints, Floats]:
+    """Eq. 17. Only a peak has no denser node among its neighbours, and needs a wider search."""
+    rank = np.argsort(np.argsort(levels, kind="stable"))
+    higher = rank[graph.near] < rank[:, None]
+    first = np.arange(len(graph)), higher.argmax(axis=1)
+    above, reach = graph.near[first], graph.reach[first]
+    peaks = np.flatnonzero(~higher.any(axis=1) & (rank > 0))
+    above[peaks], reach[peaks] = graph.index.nearest_before(graph.points[peaks], rank[peaks], rank)
+    above[rank == 0], reach[rank == 0] = -1, reach[rank > 0].max()
+    return above, reach
+
+
+def _gamma(tree: MergeTree, products: Floats) -> Floats:
+    """A peak's strength, plus the paper's rho delta scaled to at most 1, which ranks the rows that are no peak."""
+    gamma = products * tilts(len(products)) / products.max()
+    gamma[tree.peaks] += np.append(tree.strengths.max(initial=0), tree.strengths)
+    return gamma
+
+
+def _best_of_each(groups: Ints, scores: Floats) -> Ints:
+    by_score = np.argsort(-scores, kind="stable")
+    return by_score[np.unique(groups[by_score], return_index=True)[1]]
+
+
+def _picked_rows(space: Space, settings: PeaksSettings) -> Ints:
+    """The picked centres, each as the first row that equals it."""
+    rows = settings.centres or ()
+    if rows and max(rows) >= len(space):
+        raise DataError(f"Centres (centres) must be row positions from 0 to {len(space) - 1:,}; got {max(rows):,}.")
+    limits.CLUSTERS.check(len(rows), "The pick of centres")
+    return space.distinct.first[np.unique(space.distinct.of_row[list(rows)])]
+
+
+def _labels_around(space: Space, nodes: _Nodes, landscape: Landscape, picked: Ints) -> tuple[Ints, Ints]:
+    """Each row's label, and the picked rows in the order of their clusters."""
+    of_row = nodes.cover.of_row
+    centres, first, counts = np.unique(of_row[picked], return_index=True, return_counts=True)
+    groups = first[cut_around(landscape, centres)].take(of_row)
+    # Picks in one landmark's ball divide its cluster between them by nearness.
+    for node, position in zip(centres[counts > 1], first[counts > 1], strict=True):
+        rows, own = np.flatnonzero(groups == position), np.flatnonzero(of_row[picked] == node)
+        groups[rows] = own[nearest_centre(space.points[rows], space.points[picked[own]])]
+    labels, old = number_by_size(groups, len(picked))
+    return labels, picked[old]

@@ -3,6 +3,7 @@
 Points are kept as columns and reordered as they split, so that a ball is always one run of memory.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from fuzzyapp import progress
 from fuzzyapp.arrays import Floats, Ints
 from fuzzyapp.blocks import map_blocks, vector_kernel
+from fuzzyapp.methods.neighbours import squared_distances
 from fuzzyapp.result import Balls
 
 _MOST_STEPS = 100
@@ -24,10 +26,10 @@ _START, _STOP, _PARENT, _MASS, _RADIUS, _DISTANCE_SUM, _CENTRE = range(7)
 
 @dataclass(frozen=True)
 class SplitRule:
-    """When a ball is split in the first phase. Sizes are sums of weights."""
+    """When a ball is split in the first phase."""
 
     above: float
-    """Only a ball larger than this is tried."""
+    """Only a ball of more points than this is tried."""
     smallest_half: float = 0
     dm_must_fall: bool = False
     """Whether the halves' weighted mean distance to their centres must be lower than the ball's (Eq. 17)."""
@@ -48,18 +50,18 @@ def split_balls(points: Floats, weights: Floats, rule: SplitRule) -> Balls:
     root[0, _STOP], root[0, _PARENT] = n, -1
     _measure(columns, root[0], np.empty(n))
 
-    balls = _split_while_above(columns, order, root, _MASS, rule)
+    balls = _split_while_above(columns, order, root, _lengths, rule)
     first_phase = len(balls)
     final = balls[_leaves(balls)]
-    radii = final[final[:, _STOP] - final[:, _START] > 1, _RADIUS]
+    radii = final[_lengths(final) > 1, _RADIUS]
     if len(radii):
         usual = float(max(radii.mean(), np.median(radii)))
-        balls = _split_while_above(columns, order, balls, _RADIUS, SplitRule(2 * usual, sample=rule.sample))
+        balls = _split_while_above(columns, order, balls, _radii, SplitRule(2 * usual, sample=rule.sample))
 
     leaves = _leaves(balls)
     leaves = leaves[np.argsort(balls[leaves, _START])]
     of_row = np.empty(n, np.int64)
-    of_row[order] = np.repeat(np.arange(len(leaves)), (balls[leaves, _STOP] - balls[leaves, _START]).astype(np.int64))
+    of_row[order] = np.repeat(np.arange(len(leaves)), _lengths(balls[leaves]).astype(np.int64))
     return Balls(
         centres=balls[:, _CENTRE:].copy(),
         radii=balls[:, _RADIUS].copy(),
@@ -75,12 +77,22 @@ def _leaves(balls: Floats) -> Ints:
     return np.flatnonzero(np.bincount(balls[1:, _PARENT].astype(np.int64), minlength=len(balls)) == 0)
 
 
-def _split_while_above(columns: Floats, order: Ints, balls: Floats, field: int, rule: SplitRule) -> Floats:
+def _lengths(balls: Floats) -> Floats:
+    return balls[:, _STOP] - balls[:, _START]
+
+
+def _radii(balls: Floats) -> Floats:
+    return balls[:, _RADIUS]
+
+
+def _split_while_above(
+    columns: Floats, order: Ints, balls: Floats, measure: Callable[[Floats], Floats], rule: SplitRule
+) -> Floats:
     """`balls`, followed by their descendants, one level at a time."""
     levels = [balls]
     numbers = _leaves(balls)
     level, made = balls[numbers], len(balls)
-    while (tried := (level[:, field] > rule.above * (1 + _TIE)) & (level[:, _RADIUS] > 0)).any():
+    while (tried := (measure(level) > rule.above * (1 + _TIE)) & (_radii(level) > 0)).any():
         progress.report(0, f"Splitting {tried.sum():,} of the balls")
         level = _split_level(columns, order, level[tried], numbers[tried], rule)
         numbers = made + np.arange(len(level))
@@ -97,8 +109,7 @@ def _split_level(columns: Floats, order: Ints, balls: Floats, numbers: Ints, rul
     def split(start: int, stop: int) -> None:
         _split_each(columns, order, balls[start:stop], halves[start:stop], *limits)
 
-    mean_length = (balls[:, _STOP] - balls[:, _START]).mean()
-    map_blocks(split, len(balls), int(_POINTS_PER_TASK / mean_length) + 1)
+    map_blocks(split, len(balls), int(_POINTS_PER_TASK / _lengths(balls).mean()) + 1)
     return halves[halves[:, 0, _MASS] > 0].reshape(-1, balls.shape[1])
 
 
@@ -121,8 +132,8 @@ def _split_each(
             for i in range(taken.shape[1]):
                 taken[j, i] = columns[j, start + int(i * stride)]
         centres = _two_centres(taken, balls[b, _CENTRE:], first, second)
-        _squared_distances(columns, start, stop, centres[0], first)
-        _squared_distances(columns, start, stop, centres[1], second)
+        squared_distances(columns, start, stop, centres[0], first)
+        squared_distances(columns, start, stop, centres[1], second)
 
         in_first = 0
         for i in range(length):
@@ -156,7 +167,7 @@ def _two_centres(columns: Floats, centre: Floats, first: Floats, second: Floats)
     centres = np.empty((2, d))
     far = centre.copy()
     for side in range(2):
-        _squared_distances(columns, 0, n, far, first)
+        squared_distances(columns, np.int64(0), n, far, first)
         farthest = 0
         for i in range(n):
             if first[i] > first[farthest] * (1 + _TIE):
@@ -167,8 +178,8 @@ def _two_centres(columns: Floats, centre: Floats, first: Floats, second: Floats)
 
     memberships = np.full(n, 2.0)
     for _ in range(_MOST_STEPS):
-        _squared_distances(columns, 0, n, centres[0], first)
-        _squared_distances(columns, 0, n, centres[1], second)
+        squared_distances(columns, np.int64(0), n, centres[0], first)
+        squared_distances(columns, np.int64(0), n, centres[1], second)
         change = mass = first_mass = second_mass = 0.0
         for i in range(n):
             u = (second[i] + 1e-300) / (first[i] + second[i] + 2e-300)
@@ -204,23 +215,13 @@ def _measure(columns: Floats, ball: Floats, squares: Floats) -> None:
         for i in range(len(values)):
             total += weights[i] * (values[i] - values[0])
         ball[_CENTRE + j] = values[0] + total / mass
-    _squared_distances(columns, start, stop, ball[_CENTRE:], squares)
+    squared_distances(columns, start, stop, ball[_CENTRE:], squares)
     largest = total = 0.0
     for i in range(len(weights)):
         total += weights[i] * np.sqrt(squares[i])
     for i in range(len(weights)):
         largest = max(largest, squares[i])
     ball[_MASS], ball[_RADIUS], ball[_DISTANCE_SUM] = mass, np.sqrt(largest), total
-
-
-@vector_kernel
-def _squared_distances(columns: Floats, start: int, stop: int, centre: Floats, squares: Floats) -> None:
-    for i in range(stop - start):
-        squares[i] = 0
-    for j in range(len(centre)):
-        values, at = columns[j, start:stop], centre[j]
-        for i in range(len(values)):
-            squares[i] += (values[i] - at) ** 2
 
 
 @vector_kernel

@@ -5,26 +5,38 @@ import numpy as np
 from fuzzyapp import progress
 from fuzzyapp.arrays import Floats, Ints, Mask
 from fuzzyapp.blocks import vector_kernel
-from fuzzyapp.methods.merge_tree import MergeTree
+from fuzzyapp.geometry.distinct import find_distinct
+from fuzzyapp.methods.graph import Graph, build_graph
 
+_DENSITY_POWER = 2.0
 _SWEEPS_PER_REPORT = 20
 _MOST_REPORTS = 25
 _SETTLED_CHANGE = 1e-4
 
 
-def walk_memberships(tree: MergeTree, labels: Ints, count: int) -> Floats:
+def shape_memberships(points: Floats, weights: Floats, labels: Ints, count: int) -> Floats:
+    """(m, count) for any labelled points, with density judged by the distance to their neighbours."""
+    distinct = find_distinct(np.ascontiguousarray(points))
+    if len(distinct) == 1:
+        return np.eye(count)[labels]
+    graph = build_graph(points[distinct.first], np.bincount(distinct.of_row, weights))
+    levels = np.log(np.square(graph.reach).mean(axis=1) / graph.weights[graph.near].mean(axis=1))
+    saddles = levels[graph.edges].max(axis=1) + graph.stretch
+    return led_by(walk_memberships(graph, levels, saddles, labels[distinct.first], count)[distinct.of_row], labels)
+
+
+def walk_memberships(graph: Graph, levels: Floats, saddles: Floats, labels: Ints, count: int) -> Floats:
     """(m, count) for the nodes. A core is the denser half of a cluster, away from its border."""
-    graph = tree.graph
     origins, targets = np.concatenate([graph.edges, graph.edges[:, ::-1]]).T
     order = np.argsort(origins, kind="stable")
     origins, targets = origins[order], targets[order]
     starts = np.searchsorted(origins, np.arange(len(graph) + 1))
-    saddles = np.tile(tree.saddles, 2)[order]
-    steps = np.exp(np.minimum.reduceat(saddles, starts[:-1])[origins] - saddles)
+    saddles = np.tile(saddles, 2)[order]
+    steps = np.exp(_DENSITY_POWER * (np.minimum.reduceat(saddles, starts[:-1])[origins] - saddles))
     steps /= np.add.reduceat(steps, starts[:-1])[origins]
     border = np.zeros(len(graph), bool)
     border[origins[labels[origins] != labels[targets]]] = True
-    free = np.flatnonzero(~_cores(tree.levels, labels, border))
+    free = np.flatnonzero(~_cores(levels, labels, border))
     chances = np.eye(count)[labels]
     for done in range(_MOST_REPORTS):
         progress.report(done / _MOST_REPORTS, "Working out memberships")

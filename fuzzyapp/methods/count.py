@@ -1,0 +1,189 @@
+"""The clusters that the data itself shows: by the merge tree, then by gaps and valleys that the tree passed over."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fuzzyapp import progress
+from fuzzyapp.arrays import Floats, Ints
+from fuzzyapp.methods.cmeans_rows import batch_of, principal_variances
+from fuzzyapp.methods.cmeans_starts import ladder
+from fuzzyapp.methods.cover import Sample
+from fuzzyapp.methods.graph import components, flood
+from fuzzyapp.methods.merge_tree import MergeTree
+from fuzzyapp.methods.neighbours import nearest_centre
+from fuzzyapp.methods.valleys import chance_depth, is_plain_cloud, lattice_steps, valley_depths
+from fuzzyapp.result import Choice
+
+_MOST_CLUSTERS = 100
+_RUNNERS_UP = 2
+# Strengths of chance peaks grow as the root of the rows. In that unit: what the best merge must reach for the tree
+# to be believed, and what any merge must reach to be cut.
+_CLEAR_STRENGTH = 3.0
+_HINTED_STRENGTH = 1.2
+_LEAST_STRENGTH = 0.4
+_OFFSET = 1.0
+_POWER = 0.0
+# Along a line every chance gap breaks the graph, so there the strengths must also drop by this factor.
+_LINE_SHARE = 0.98
+_LINE_DROP = 8.0
+_ISLAND_STRETCH = 2.0
+_ISLAND_ROWS = 20
+_TESTED_ROWS = 1500
+_MOST_GROUPS = 8
+_ROWS_PER_GROUP = 3
+_SOLID_REACH = 0.85
+_DEEP_BORDER = 0.25
+_FEWEST_TO_JUDGE = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    choice: Choice
+    groups: Ints
+    """(m,) the nodes' groups that gaps or valleys set apart; all 0 if there are none."""
+    trusts_tree: bool
+
+    @property
+    def count(self) -> int:
+        return int(self.choice.value)
+
+    @property
+    def structured(self) -> bool:
+        return self.count > 1
+
+
+def weigh_evidence(tree: MergeTree, sample: Sample, owners: Ints, seed: int) -> Evidence:
+    progress.report(0, "Choosing the number of clusters")
+    tested = sample.thinned(_TESTED_ROWS, seed)
+    ranked, best = _counts_by_drop(tree, _is_line(tested))
+    plain = best < _CLEAR_STRENGTH and _is_plain(tested, owners)
+    by_tree = best > _HINTED_STRENGTH and not plain
+    by_peaks = tree.flood(tree.peaks[: ranked[0] if by_tree else 1])
+    groups = _split_at_valleys(tree, sample, _split_off_islands(tree, by_peaks), seed)
+    count = int(groups.max()) + 1
+    if count > by_peaks.max() + 1:
+        reason = "This many groups have a gap or a valley in density between them."
+    elif by_tree:
+        reason = "The peaks of density get much less distinct after this many."
+    elif plain:
+        reason = "The rows form one cloud, with no gap or valley beyond chance."
+    else:
+        ranked = _counts_by_silhouette(tested, seed)
+        count, reason = ranked[0], "No gap is beyond chance; this many groups are the most compact."
+    others = [k for k in dict.fromkeys([*ranked, count + 1, count - 1]) if k != count and 1 < k <= len(tree.graph)]
+    return Evidence(Choice(count, reason, tuple(others[:_RUNNERS_UP])), groups, by_tree or not _is_line(tested))
+
+
+def _is_plain(tested: Sample, owners: Ints) -> bool:
+    return tested.weights.sum() >= _FEWEST_TO_JUDGE and is_plain_cloud(tested.points, tested.weights, owners)
+
+
+def _is_line(tested: Sample) -> bool:
+    variances = principal_variances(tested.points - np.average(tested.points, 0, tested.weights), tested.weights)
+    return variances[0] > _LINE_SHARE * variances.sum()
+
+
+def _counts_by_drop(tree: MergeTree, line: bool) -> tuple[list[int], float]:
+    """Counts, by how sharply the strengths drop after them; and the best strength, in units of what chance gives."""
+    unit = np.sqrt(tree.graph.weights.sum())
+    strengths = np.append(tree.strengths, 0)[:_MOST_CLUSTERS]
+    drops = (strengths[:-1] + _OFFSET) / (strengths[1:] + _OFFSET)
+    cuts = np.flatnonzero(strengths[:-1] > (_CLEAR_STRENGTH if line else _LEAST_STRENGTH) * unit)
+    cuts = cuts[drops[cuts] > _LINE_DROP] if line else cuts
+    ranked = 2 + cuts[np.argsort(-np.log(drops[cuts]) * (cuts + 1) ** _POWER, kind="stable")]
+    return ranked.tolist(), strengths[0] / unit if len(cuts) else 0.0
+
+
+def _split_off_islands(tree: MergeTree, groups: Ints) -> Ints:
+    """A group across a wide gap is a cluster however small a share of the rows it has."""
+    graph = tree.graph
+    inside = np.equal(*groups[graph.edges.T])
+    island = components(len(graph), graph.edges[inside & (graph.stretch < _ISLAND_STRETCH)])
+    masses = np.bincount(island, graph.weights)
+    by_mass = np.argsort(-masses[island], kind="stable")
+    largest = island[by_mass[np.unique(groups[by_mass], return_index=True)[1]]]
+    kept = np.union1d(largest, np.flatnonzero(masses >= _ISLAND_ROWS))
+    if not len(largest) < len(kept) <= _MOST_CLUSTERS:
+        return groups
+    order = np.lexsort((graph.lengths, graph.stretch >= _ISLAND_STRETCH, ~inside))
+    return flood(len(graph), graph.edges[order], np.unique(island, return_index=True)[1][kept])
+
+
+def _split_at_valleys(tree: MergeTree, sample: Sample, groups: Ints, seed: int) -> Ints:
+    groups, steps = groups.copy(), lattice_steps(sample.thinned(_TESTED_ROWS, seed).points)
+    count = int(groups.max()) + 1
+    waiting = list(range(count))
+    while waiting and count + _MOST_GROUPS <= _MOST_CLUSTERS:
+        progress.report(1 - len(waiting) / count)
+        group = waiting.pop()
+        nodes = np.flatnonzero(groups == group)
+        own = sample.take(np.flatnonzero(groups[sample.nodes] == group)).thinned(_TESTED_ROWS, seed)
+        parts = _parts_between_valleys(tree, nodes, own, steps, seed)
+        if added := int(parts.max()):
+            names = [group, *range(count, count + added)]
+            groups[nodes] = np.array(names)[parts]
+            waiting += names
+            count += added
+    return groups
+
+
+def _parts_between_valleys(tree: MergeTree, nodes: Ints, own: Sample, steps: Floats, seed: int) -> Ints:
+    """Cut a group into k-means cells, coarse to fine, and join again those with no valley between them."""
+    best = np.zeros(len(nodes), np.int64)
+    if own.weights.sum() < 2 * _ROWS_PER_GROUP or min(len(own), len(nodes)) < 2:
+        return best
+    for centres, cells in _k_means_cells(own, seed):
+        shallow = valley_depths(own.points, own.weights, cells, steps) < chance_depth(own.weights.sum())
+        part_of_cell = components(len(centres), np.argwhere(shallow))
+        if part_of_cell.max() > best.max():
+            parts = _numbered(part_of_cell[nearest_centre(tree.graph.points[nodes], centres)])
+            parts = _rejoin_bends(tree, nodes, parts)
+            best = parts if parts.max() > best.max() else best
+    return best
+
+
+def _rejoin_bends(tree: MergeTree, nodes: Ints, parts: Ints) -> Ints:
+    """A ring or a bend seen from the side has false valleys. Parts stay apart if solid, or if their border is thin."""
+    graph, count = tree.graph, parts.max() + 1
+    members = [nodes[parts == part] for part in range(count)]
+    centres = np.array([np.average(graph.points[own], 0, graph.weights[own]) for own in members])
+    reach = graph.index.nearest(centres, graph.reach.shape[1])[1].mean(axis=1)
+    solid = reach < _SOLID_REACH * np.array([np.median(graph.reach[own].mean(axis=1)) for own in members])
+    part_of_node = np.full(len(graph), -1)
+    part_of_node[nodes] = parts
+    sides = part_of_node[graph.edges]
+    within = (sides >= 0).all(axis=1)
+    dense = within & (tree.saddles < np.median(tree.saddles[within] if within.any() else 0) + _DEEP_BORDER)
+    return components(count, sides[dense & ~solid[sides].all(axis=1)])[parts]
+
+
+def _k_means_cells(sample: Sample, seed: int) -> list[tuple[Floats, Ints]]:
+    """Centres and each row's cell, for two cells and upward."""
+    most = int(min(max(sample.weights.sum() // _ROWS_PER_GROUP, 2), _MOST_GROUPS, len(sample)))
+    found = []
+    for centres, _ in ladder(batch_of(sample.points, sample.weights), most, np.random.default_rng(seed)):
+        used, cells = np.unique(nearest_centre(sample.points, centres), return_inverse=True)
+        if len(used) > 1:
+            found.append((centres[used], cells))
+    return found[::-1]
+
+
+def _counts_by_silhouette(sample: Sample, seed: int) -> list[int]:
+    """Counts, by the mean silhouette of their k-means cells in root mean square distances."""
+    scores = {}
+    for centres, cells in _k_means_cells(sample, seed):
+        rows = np.arange(len(cells))
+        masses = np.bincount(cells, sample.weights)
+        squares = np.column_stack([np.square(sample.points - centre).sum(axis=1) for centre in centres])
+        squares += np.bincount(cells, sample.weights * squares[rows, cells]) / masses
+        inner = np.sqrt(squares[rows, cells] * (masses / np.maximum(masses - 1, 1))[cells])
+        squares[rows, cells] = np.inf
+        outer = np.sqrt(squares.min(axis=1))
+        widths = np.where(masses[cells] > 1, (outer - inner) / np.maximum(outer, inner), 0)
+        scores[len(centres)] = round(np.average(widths, weights=sample.weights), 6)
+    return sorted(scores, key=lambda count: -scores[count]) or [2]
+
+
+def _numbered(groups: Ints) -> Ints:
+    return np.unique(groups, return_inverse=True)[1]
