@@ -13,7 +13,8 @@ from fuzzyapp.home import HOME
 from fuzzyapp.ui import memory, sign_in, starting
 from fuzzyapp.ui.text import plain
 
-_LOGO = Path(__file__).with_name("logo.svg").read_text(encoding="utf-8")
+# A Material icon would do for the tab, but the browser would fetch it from Google.
+_ICON, _LOGO = (Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("icon.svg", "logo.svg"))
 _QUIET_SECONDS = 0.5
 _UPDATE_SECONDS = 0.2
 
@@ -41,8 +42,8 @@ _PAGES = (
 
 
 def run() -> None:
-    st.set_page_config("fuzzyapp", ":material/blur_on:", layout="wide", initial_sidebar_state=315)
-    st.logo(_LOGO)
+    st.set_page_config("fuzzyapp", _ICON, layout="wide", initial_sidebar_state=315)
+    st.logo(_LOGO, icon_image=_ICON)
     admitted = not sign_in.required() or sign_in.admits(st.user.to_dict())
     sections: dict[str, list[st.Page]] = {}
     for page in _PAGES:

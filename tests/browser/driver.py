@@ -14,7 +14,7 @@ from pathlib import Path
 from playwright.sync_api import expect, sync_playwright
 
 # Generous, since a first run compiles the kernels.
-TIMEOUT_MS = 120_000
+TIMEOUT_MS = int(os.environ.get("BROWSER_TIMEOUT_MS", 120_000))
 expect.set_options(timeout=TIMEOUT_MS)
 
 

@@ -1,0 +1,139 @@
+"""The app as a team runs it: behind nginx under a sub-path, with sign-in through a mock provider on loopback."""
+
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import ExitStack
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
+
+from fuzzyapp.home import HOME
+from fuzzyapp.samples import SAMPLES
+from fuzzyapp.ui.sign_in import admits
+from tests.browser.driver import free_port, listening, serving
+
+NGINX = """
+daemon off; master_process off; pid nginx.pid; error_log stderr; events {}
+http {
+  access_log off;
+  client_body_temp_path body; proxy_temp_path proxy; fastcgi_temp_path f; uwsgi_temp_path u; scgi_temp_path s;
+  server { listen 127.0.0.1:%d; %s }
+}
+"""
+
+
+def fetch(url):
+    """The status of a request that has no cookies."""
+    parts = urlsplit(url)
+    connection = HTTPConnection(parts.hostname, parts.port)
+    connection.request("GET", parts.path)
+    return connection.getresponse().status
+
+
+@pytest.fixture(scope="module")
+def team(browser, tmp_path_factory):
+    if shutil.which("nginx") is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("nginx is not on PATH.")
+    provider, backend, proxy = free_port(), free_port(), free_port()
+    url = f"http://127.0.0.1:{proxy}/fuzzy"
+    # The manual's own configuration is what is tested.
+    location = (HOME / "docs" / "deployment.md").read_text().partition("```nginx")[2].partition("```")[0]
+    folder = tmp_path_factory.mktemp("nginx")
+    (folder / "nginx.conf").write_text(NGINX % (proxy, location.replace("8501", str(backend))))
+    settings = {
+        "STREAMLIT_SERVER_BASE_URL_PATH": "fuzzy",
+        "STREAMLIT_SERVER_PORT": str(backend),
+        "FUZZYAPP_OIDC_METADATA_URL": f"http://127.0.0.1:{provider}/.well-known/openid-configuration",
+        "FUZZYAPP_OIDC_CLIENT_ID": "fuzzyapp",
+        "FUZZYAPP_OIDC_CLIENT_SECRET": "client secret",
+        "FUZZYAPP_OIDC_REDIRECT_URI": f"{url}/oauth2callback",
+        "FUZZYAPP_COOKIE_SECRET": "a long random text for the tests only",
+        "FUZZYAPP_ALLOWED_USERS": "@team.example",
+    }
+    with ExitStack() as stack:
+        stack.enter_context(listening([sys.executable, "-m", "oidc_provider_mock", "--port", str(provider)], provider))
+        stack.enter_context(serving(settings, backend))
+        stack.enter_context(listening(["nginx", "-e", "stderr", "-p", folder, "-c", "nginx.conf"], proxy))
+        yield url, settings
+
+
+def signed_in(visit, url, email):
+    app = visit(url)
+    # The mock provider's page links a stylesheet on the internet, which must not be fetched.
+    app.page.route(lambda address: not address.startswith("http://127.0.0.1:"), lambda route: route.abort())
+    app.open().page.get_by_role("button", name="Sign in").click()
+    app.page.locator("input[name=sub]").fill(email)
+    app.requests.clear()
+    app.page.get_by_role("button", name="Authorize").click()
+    app.page.wait_for_url(f"{url}/")
+    return app
+
+
+def test_no_page_answers_without_sign_in(visit, team):
+    app = visit(team[0])
+    for path in ("", "data", "lessons", "images", "?data=students"):
+        expect(app.open(path).main).to_have_text("fuzzyappSign in to use this server.Sign in")
+        assert app.sidebar.count() == 0
+
+
+def test_a_member_uploads_sees_charts_and_downloads_what_others_cannot(visit, team):
+    app = signed_in(visit, team[0], "member@team.example")
+    app.chart("scatter")
+    expect(app.settle().upload(SAMPLES["students"].path).main).to_contain_text("in 6 rows")
+    with app.page.expect_download() as arriving:
+        app.press("CSV")
+    assert "Tom" in arriving.value.path().read_text()
+    assert fetch(arriving.value.url) == 401
+
+    outsider = signed_in(visit, team[0], "outsider@elsewhere.example")
+    expect(outsider.main).to_contain_text("is not on this server's list")
+    assert outsider.page.request.get(arriving.value.url).status == 401
+
+
+def test_the_health_check_clusters_and_needs_no_sign_in(visit, team):
+    page = visit(team[0]).open().page
+    while fetch(f"{team[0]}/health") == 503:
+        page.wait_for_timeout(500)
+    assert subprocess.run([sys.executable, "-m", "fuzzyapp.health"], env=os.environ | team[1]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("claims", "admitted"),
+    [
+        ({"email": "Lead@Other.example"}, True),
+        ({"email": "member@team.example"}, True),
+        ({"email": "member@team.example", "email_verified": False}, False),
+        ({"email": "member@notteam.example"}, False),
+        ({"email": "member@team.example", "is_logged_in": False}, False),
+        ({}, False),
+    ],
+)
+def test_the_list_of_users(monkeypatch, claims, admitted):
+    monkeypatch.setenv("FUZZYAPP_ALLOWED_USERS", "lead@other.example, @team.example")
+    assert admits({"is_logged_in": True} | claims) is admitted
+
+
+def test_half_a_sign_in_set_up_stops_the_server():
+    with pytest.raises(AssertionError, match="only partly set up"), serving({"FUZZYAPP_OIDC_CLIENT_ID": "x"}):
+        pass
+
+
+def test_by_default_it_listens_on_loopback_only_and_refuses_other_sites(server):
+    with pytest.raises(InvalidStatus):
+        connect(server.url.replace("http", "ws") + "/_stcore/stream", origin="http://site.example", proxy=None)
+    sockets = psutil.Process(server.process.pid).net_connections()
+    assert {end.ip for each in sockets for end in (each.laddr, each.raddr) if end} == {"127.0.0.1"}
+
+
+def test_a_full_server_declines_large_work_and_keeps_serving(visit):
+    with serving({"FUZZYAPP_MEMORY_MB": "100"}) as full:
+        app = visit(full.url).open('?data=designer&options={"rows":300000}')
+        expect(app.main.get_by_role("alert")).to_contain_text("short of memory")
+        app.chart("scatter")
