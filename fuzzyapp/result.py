@@ -148,6 +148,8 @@ class CMeansResult(Result):
     objectives: Floats
     """(steps + 1,) the objective at each of those."""
     converged: bool
+    collapsed: bool
+    """Whether two centres all but coincide."""
 
     @property
     def centres(self) -> Floats:

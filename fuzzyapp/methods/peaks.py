@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fuzzyapp import limits, progress
+from fuzzyapp import progress
 from fuzzyapp.arrays import Floats, Ints
 from fuzzyapp.cache import cached, remembering
-from fuzzyapp.errors import DataError
 from fuzzyapp.geometry import Space
 from fuzzyapp.methods.count import weigh_evidence
 from fuzzyapp.methods.cover import Cover, cover_with_balls
@@ -188,11 +187,8 @@ def _best_of_each(groups: Ints, scores: Floats) -> Ints:
 
 def _picked_rows(space: Space, settings: PeaksSettings) -> Ints:
     """The picked centres, each as the first row that equals it."""
-    rows = settings.centres or ()
-    if rows and max(rows) >= len(space):
-        raise DataError(f"Centres (centres) must be row positions from 0 to {len(space) - 1:,}; got {max(rows):,}.")
-    limits.CLUSTERS.check(len(rows), "The pick of centres")
-    return space.distinct.first[np.unique(space.distinct.of_row[list(rows)])]
+    rows = list(settings.centres or ())
+    return space.distinct.first[np.unique(space.distinct.of_row[rows])]
 
 
 def _labels_around(space: Space, nodes: _Nodes, landscape: Landscape, picked: Ints) -> tuple[Ints, Ints]:
