@@ -38,7 +38,8 @@ st.plotly_chart(figures[st.sidebar.slider("Knob", 0, 20) % len(figures)], key="c
 WATCH = """() => {
   const plots = () => [...document.querySelectorAll('.js-plotly-plot')].map(plot => plot._fullData);
   let seen = plots(), start, end, changed = false;
-  for (const type of ['keydown', 'mouseup']) addEventListener(type, e => start = e.timeStamp, {capture: true, once: true});
+  for (const type of ['keydown', 'mouseup'])
+    addEventListener(type, event => start = event.timeStamp, {capture: true, once: true});
   window.repainted = new Promise(resolve => {
     const frame = () => {
       const now = performance.now(), current = plots();

@@ -58,7 +58,7 @@ def team(browser, tmp_path_factory):
         "FUZZYAPP_ALLOWED_USERS": "@team.example",
     }
     with ExitStack() as stack:
-        stack.enter_context(listening([sys.executable, "-m", "oidc_provider_mock", "--port", str(provider)], provider))
+        stack.enter_context(listening([sys.executable, "-m", "tests.browser.provider", str(provider)], provider))
         stack.enter_context(serving(settings, backend))
         stack.enter_context(listening(["nginx", "-e", "stderr", "-p", folder, "-c", "nginx.conf"], proxy))
         yield url, settings
@@ -66,11 +66,8 @@ def team(browser, tmp_path_factory):
 
 def signed_in(visit, url, email):
     app = visit(url)
-    # The mock provider's page links a stylesheet on the internet, which must not be fetched.
-    app.page.route(lambda address: not address.startswith("http://127.0.0.1:"), lambda route: route.abort())
     app.open().page.get_by_role("button", name="Sign in").click()
-    app.page.locator("input[name=sub]").fill(email)
-    app.requests.clear()
+    app.page.locator("input[name=email]").fill(email)
     app.page.get_by_role("button", name="Authorize").click()
     app.page.wait_for_url(f"{url}/")
     return app
@@ -121,8 +118,9 @@ def test_the_list_of_users(monkeypatch, claims, admitted):
 
 
 def test_half_a_sign_in_set_up_stops_the_server():
-    with pytest.raises(AssertionError, match="only partly set up"), serving({"FUZZYAPP_OIDC_CLIENT_ID": "x"}):
-        pass
+    with serving({"FUZZYAPP_OIDC_CLIENT_ID": "x"}) as server:
+        assert server.process.wait(60) != 0
+        assert "only partly set up" in server.log.read_text()
 
 
 def test_by_default_it_listens_on_loopback_only_and_refuses_other_sites(server):

@@ -1,0 +1,50 @@
+"""A mock OpenID Connect provider that signs in whoever is typed: `python -m tests.browser.provider PORT`."""
+
+import html
+import sys
+import time
+import uuid
+from urllib.parse import urlencode
+
+import uvicorn
+from joserfc import jwt
+from joserfc.jwk import KeySet, RSAKey
+from starlette.applications import Starlette
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse
+from starlette.routing import Route
+
+PORT = int(sys.argv[1])
+ISSUER = f"http://127.0.0.1:{PORT}"
+KEY = RSAKey.generate_key(2048, {"kid": "only"})
+granted = {}
+
+
+def metadata(request):
+    endpoints = {"authorization_endpoint": "authorize", "token_endpoint": "token", "jwks_uri": "keys"}
+    return JSONResponse({"issuer": ISSUER} | {name: f"{ISSUER}/{path}" for name, path in endpoints.items()})
+
+
+def authorize(request):
+    query = request.query_params
+    if "email" not in query:
+        kept = "".join(f'<input type=hidden name={name} value="{html.escape(query[name])}">' for name in query)
+        return HTMLResponse(f"<form>{kept}<input name=email><button>Authorize</button></form>")
+    code = uuid.uuid4().hex
+    granted[code] = {"sub": query["email"], "email": query["email"], "aud": query["client_id"], "nonce": query["nonce"]}
+    return RedirectResponse(f"{query['redirect_uri']}?{urlencode({'code': code, 'state': query['state']})}")
+
+
+async def token(request):
+    now = int(time.time())
+    claims = granted.pop((await request.form())["code"]) | {"iss": ISSUER, "iat": now, "exp": now + 600}
+    signed = jwt.encode({"alg": "RS256", "kid": KEY.kid}, claims, KEY)
+    return JSONResponse({"access_token": "unused", "token_type": "Bearer", "id_token": signed})
+
+
+routes = [
+    Route("/.well-known/openid-configuration", metadata),
+    Route("/authorize", authorize),
+    Route("/token", token, methods=["POST"]),
+    Route("/keys", lambda request: JSONResponse(KeySet([KEY]).as_dict(private=False))),
+]
+uvicorn.run(Starlette(routes=routes), host="127.0.0.1", port=PORT, log_level="warning")
