@@ -1,17 +1,27 @@
-"""Exponential and logarithm as polynomials. NumPy's are library calls, which stop a kernel's loop vectorising."""
+"""What a kernel needs to run on full vectors: aligned memory, and exp and log as polynomials, not library calls."""
 
 import math
 
 import numpy as np
 
+from fuzzyapp.arrays import Floats
 from fuzzyapp.blocks import vector_kernel
 
+_LINE_FLOATS = 8
 _LN2 = math.log(2)
 _MANTISSA_BITS = 52
 _EXPONENT_BIAS = 1023
 _ROOT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
 _EXP_SERIES = tuple(1 / math.factorial(power) for power in range(11, -1, -1))
 _ATANH_SERIES = tuple(2 / power for power in range(17, 0, -2))
+
+
+def aligned(*shape: int) -> Floats:
+    """An empty array that starts on a cache line. A vector that straddles two lines costs two loads."""
+    size = math.prod(shape)
+    padded = np.empty(size + _LINE_FLOATS)
+    start = -(padded.ctypes.data // padded.itemsize) % _LINE_FLOATS
+    return padded[start : start + size].reshape(shape)
 
 
 @vector_kernel

@@ -1,12 +1,14 @@
 """The three methods, each by default and as published. They work on the arrays of a `Space`."""
 
+from collections.abc import Sequence
 from importlib import import_module
 
+from fuzzyapp import limits
 from fuzzyapp.cache import cached
 from fuzzyapp.errors import DataError
 from fuzzyapp.geometry import Geometry, Space, build_space
 from fuzzyapp.result import Result
-from fuzzyapp.settings import Settings
+from fuzzyapp.settings import PeaksSettings, Settings
 from fuzzyapp.table import FuzzyTable
 
 # Imported on first use, so that a start pays only for the method that it runs. Each has `fit(space, settings)`.
@@ -33,9 +35,18 @@ def space_for(table: FuzzyTable, settings: Settings) -> Space:
 def fit(table: FuzzyTable, settings: Settings) -> Result:
     """Cluster a table, with settings from `make_settings`. The app, the command and the estimators all call this."""
     space = space_for(table, settings)
-    _check_count(space, settings.n_clusters)
+    if isinstance(settings, PeaksSettings) and settings.centres:
+        _check_centres(space, settings.centres)
+    else:
+        _check_count(space, settings.n_clusters)
     module = import_module(f"{__name__}.{_MODULES[settings.method, settings.published]}")
     return module.fit(space, settings)
+
+
+def _check_centres(space: Space, centres: Sequence[int]) -> None:
+    limits.CLUSTERS.check(len(centres), "The choice of centres", "Pick fewer.")
+    if max(centres) >= len(space):
+        raise DataError(f"Centres must be row positions from 0 to {len(space) - 1:,}; got {max(centres):,}.")
 
 
 def _check_count(space: Space, count: int | None) -> None:

@@ -22,7 +22,7 @@ from fuzzyapp.methods.cmeans_rows import (
     values_of,
 )
 from fuzzyapp.methods.cmeans_run import Rule, Run, run
-from fuzzyapp.methods.cmeans_starts import starts_for
+from fuzzyapp.methods.cmeans_starts import occupy, starts_for
 from fuzzyapp.result import Choice, CMeansResult, number_by_size
 from fuzzyapp.settings import CMeansSettings
 from fuzzyapp.table import FuzzyTable
@@ -32,7 +32,7 @@ _USUAL_THETA = 2.0
 _THETA_HALVINGS = 6
 # The gap between two centres, over the gap between the means of their rows. It is 1 for crisp memberships.
 _COLLAPSED = 0.1
-_DRAWN_TOGETHER = 0.5
+_DRAWN_TOGETHER = 0.8
 
 # Starts are compared after a rough run, and a later one must be clearly better.
 _TRIAL_STEPS = 20
@@ -43,6 +43,7 @@ _FEWEST_SAMPLED = 20_000
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class CMeans(CMeansResult):
+    collapsed: bool
     values: Values
     vagueness: float
     order: Ints
@@ -93,7 +94,9 @@ def fit(space: Space, settings: CMeansSettings) -> CMeans:
     if settings.fuzziness is None:
         choices["fuzziness"] = theta
     rule = Rule(theta.value, settings.vagueness, exact=not settings.published)
-    remarks = list(_remarks(space, batch, found, rule, settings))
+    converged = bool(found.last_move <= (settings.tol or CMeansSettings.tol) * batch.radius)
+    collapsed = _separation(batch, found.path[-1], rule) < _COLLAPSED
+    remarks = list(_remarks(space, found, rule, converged, collapsed))
     if len(batch) < len(distinct):
         remarks.append(
             f"The centres were fitted to a seeded sample of {len(batch):,} rows, and every row was then labelled. "
@@ -101,7 +104,7 @@ def fit(space: Space, settings: CMeansSettings) -> CMeans:
         )
 
     progress.report(0, "Labelling the rows")
-    centres, groups = _occupy(values, distinct.first, found.path[-1], rule.vagueness)
+    centres, groups = occupy(values, distinct.first, found.path[-1], rule.vagueness)
     path, objectives = found.path, found.objectives
     if moved := int((centres != path[-1]).any(axis=1).sum()):
         remarks.append(f"{moved} of the centres ended with no rows, and each was moved onto the nearest row.")
@@ -119,7 +122,8 @@ def fit(space: Space, settings: CMeansSettings) -> CMeans:
         fuzziness=rule.theta,
         path=path[:, order],
         objectives=objectives * (len(space) / distinct.weights.sum()),
-        converged=_converged(batch, found, settings),
+        converged=converged,
+        collapsed=collapsed,
         values=values,
         vagueness=rule.vagueness,
         order=order,
@@ -181,7 +185,7 @@ def _thetas(space: Space, settings: CMeansSettings) -> Iterator[Choice]:
     reason = (
         "The usual value, which is safe for this table."
         if excess == _USUAL_THETA - 1
-        else f"Halfway from 1 to {bound:.3g}, above which this table's mean would draw all the centres in."
+        else f"Halfway from 1 to {bound:.3g}, above which this table's centres would collapse."
     )
     for _ in range(_THETA_HALVINGS):
         yield (theta := Choice(round(1 + float(f"{excess:.2g}"), 12), reason))
@@ -211,37 +215,15 @@ def _separation(batch: Batch, centres: Floats, rule: Rule) -> float:
     return min((float(own.min()) for own in shares), default=1.0)
 
 
-def _converged(batch: Batch, found: Run, settings: CMeansSettings) -> bool:
-    return bool(found.last_move <= (settings.tol or CMeansSettings.tol) * batch.radius)
-
-
-def _remarks(space: Space, batch: Batch, found: Run, rule: Rule, settings: CMeansSettings) -> Iterator[str]:
-    if not _converged(batch, found, settings):
+def _remarks(space: Space, found: Run, rule: Rule, converged: bool, collapsed: bool) -> Iterator[str]:
+    if not converged:
         oscillating = not rule.exact and (np.diff(found.objectives[-10:]) > 0).any()
         cause = " The paper's centre step oscillates at this K; the default's exact step does not." * bool(oscillating)
         yield f"The run did not converge in {len(found.path) - 1:,} steps.{cause}"
-    if _separation(batch, found.path[-1], rule) < _COLLAPSED:
+    if collapsed:
         yield (
             f"Centres collapsed onto one another at θ = {rule.theta:g} and K = {rule.vagueness:g}, so their "
             "memberships are nearly equal and say little. Lower θ or K, or ask for fewer clusters."
         )
     if space.symmetrised and (reshaped := asymmetric_columns(space)):
         yield f"The paper takes symmetric triangles, so the values of {counted(len(reshaped), 'column')} became those."
-
-
-def _occupy(values: Values, rows: Ints, centres: Floats, vagueness: float) -> tuple[Floats, Ints]:
-    """The centres and each row's nearest, once every centre with no rows has been moved onto its nearest free row."""
-    centres = centres.copy()
-    # A centre on a row keeps that row, so none moves twice.
-    for _ in range(len(centres) + 1):
-        groups, least, _ = values.nearest(rows, centres, vagueness)
-        empty = np.flatnonzero(np.bincount(groups, minlength=len(centres)) == 0)
-        if len(empty) == 0:
-            break
-        free = rows[least > 0]
-        for cluster in empty:
-            if len(free):
-                nearest = values.nearest(free, centres[[cluster]])[1].argmin()
-                centres[cluster] = values.points[free[nearest]]
-                free = np.delete(free, nearest)
-    return centres, groups

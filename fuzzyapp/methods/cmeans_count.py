@@ -37,10 +37,7 @@ def choose_count(space: Space, seed: int) -> Choice:
     counts = (2 + np.argsort(-scores.round(6), kind="stable")[:_CANDIDATES]).tolist()
     count = next((count for count in counts if _beats_even_rows(space, count, seed)), counts[0])
     gain, next_gain = -np.expm1([-gains[count - 2], -later[count - 2]])
-    reason = (
-        f"Going from {count - 1} to {count} clusters removes {gain:.0%} of the spread that is left, "
-        f"and no further cluster removes more than {next_gain:.0%}."
-    )
+    reason = f"The last of {count} clusters cuts the scatter by {gain:.0%}; one more, by {next_gain:.0%} at most."
     return Choice(count, reason, tuple(other for other in counts if other != count)[:2])
 
 

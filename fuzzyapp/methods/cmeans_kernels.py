@@ -114,16 +114,23 @@ def grade(
 
 @vector_kernel
 def accumulate(
-    tiles: Floats, locations: Ints, vagueness: float, centres: Floats, theta: float, kept: Floats
-) -> tuple[Floats, float]:
-    """The objective, and (k, d + p + 1) sums under the weights u^theta: of x, of s sgn(v - m), and of 1.
+    tiles: Floats,
+    locations: Ints,
+    vagueness: float,
+    centres: Floats,
+    theta: float,
+    kept: Floats,
+    work: Floats,
+    sums: Floats,
+) -> float:
+    """The objective. Adds to (k, d + p + 1) `sums`, under the weights u^theta: of x, of s sgn(v - m), and of 1.
 
-    The weights themselves are written to (tiles, k, t) `kept`, unless it is empty. At theta 1 this is k-means.
+    The weights themselves are written to (tiles, k, t) `kept`, unless it is empty. `work` is (2k + 2, t).
+    At theta 1 this is k-means.
     """
     (k, d), width, last = centres.shape, tiles.shape[2], tiles.shape[1] - 1
-    costs, weights = np.empty((k, width)), np.empty((k, width))
-    labels, least, factors = np.empty(width, np.int64), np.empty(width), np.empty(width)
-    sums = np.zeros((k, d + len(locations) + 1))
+    costs, weights, least, factors = work[:k], work[k : 2 * k], work[-2], work[-1]
+    labels = np.empty(width, np.int64)
     objective = 0.0
     for b in range(len(tiles)):
         tile = tiles[b]
@@ -162,7 +169,7 @@ def accumulate(
                     sign = (1.0 if at > tile[j, t] else 0.0) - (1.0 if at < tile[j, t] else 0.0)
                     total += sign * weights[i, t] * tile[d + q, t]
                 sums[i, d + q] += total
-    return sums, objective
+    return objective
 
 
 @kernel

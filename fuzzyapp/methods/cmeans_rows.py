@@ -10,6 +10,7 @@ from fuzzyapp import progress
 from fuzzyapp.arrays import Floats, Ints
 from fuzzyapp.blocks import map_blocks
 from fuzzyapp.cache import cached
+from fuzzyapp.elementary import aligned
 from fuzzyapp.geometry import Space
 from fuzzyapp.geometry.distinct import Distinct, find_distinct
 from fuzzyapp.methods.cmeans_kernels import accumulate, fill_costs, fill_tiles, grade
@@ -17,7 +18,7 @@ from fuzzyapp.methods.cmeans_kernels import accumulate, fill_costs, fill_tiles, 
 # A tile of a few dozen coordinates stays in the fastest cache, and a task is long enough to be worth a thread.
 _TILE_ROWS = 256
 _VECTOR_ROWS = 32
-_TASK_TILES = 16
+_TASK_TILES = 32
 # Starts and counts are compared on about this many rows, or on this many for each cluster if that is more.
 _SEARCH_ROWS = 1500
 _SEARCH_ROWS_PER_CLUSTER = 20
@@ -76,7 +77,10 @@ class Batch:
         """`accumulate` over every tile."""
 
         def visit(start: int, stop: int) -> tuple[Floats, float]:
-            return accumulate(self.tiles[start:stop], self.locations, vagueness, centres, theta, kept[start:stop])
+            work = aligned(2 * len(centres) + 2, self.tiles.shape[2])
+            sums = np.zeros((len(centres), self.tiles.shape[1]))
+            part = slice(start, stop)
+            return sums, accumulate(self.tiles[part], self.locations, vagueness, centres, theta, kept[part], work, sums)
 
         if len(self.tiles) <= _TASK_TILES:
             return visit(0, _TASK_TILES)
@@ -132,7 +136,7 @@ class Values:
     def _tiles(self, rows: Ints) -> Floats:
         count = -(-len(rows) // _TILE_ROWS)
         width = _VECTOR_ROWS * -(-len(rows) // (_VECTOR_ROWS * max(count, 1)))
-        tiles = np.empty((count, self.points.shape[1] + len(self.spreads) + 1, width))
+        tiles = aligned(count, self.points.shape[1] + len(self.spreads) + 1, width)
         fill_tiles(self.points, self.spreads, rows, tiles)
         return tiles
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from fuzzyapp import progress
 from fuzzyapp.arrays import Floats
+from fuzzyapp.elementary import aligned
 from fuzzyapp.methods.cmeans_kernels import solve_locations
 from fuzzyapp.methods.cmeans_rows import Batch
 
@@ -32,8 +33,9 @@ class Run:
 def run(batch: Batch, start: Floats, rule: Rule, most_steps: int, least_move: float) -> Run:
     """Step until the centres move less than `least_move`. At 0, every step is taken, and all are plain."""
     solving = rule.exact and len(batch.locations) > 0
-    kept = np.empty((len(batch.tiles) if solving else 0, len(start), batch.tiles.shape[2]))
-    path, objectives = [start], []
+    kept = aligned(len(batch.tiles) if solving else 0, len(start), batch.tiles.shape[2])
+    path = [start]
+    objectives: list[float] = []
     target, momentum_steps, move = start, 0, np.inf
     while True:
         sums, objective = batch.sums(path[-1], rule.theta, rule.vagueness, kept)

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from fuzzyapp import progress
-from fuzzyapp.arrays import Floats
+from fuzzyapp.arrays import Floats, Ints
 from fuzzyapp.blocks import vector_kernel
 from fuzzyapp.cache import cached
 from fuzzyapp.geometry import Space
 from fuzzyapp.methods.cmeans_kernels import TIE
-from fuzzyapp.methods.cmeans_rows import Batch, batch_for, search_rows
+from fuzzyapp.methods.cmeans_rows import Batch, Values, batch_for, search_rows
 
 # With this many seeds for each cluster wanted, every real cluster gets at least one.
 _SEEDS_PER_CLUSTER = 3
@@ -63,6 +63,24 @@ def starts_for(space: Space, count: int, starts: int, seed: int) -> list[Floats]
     batch, rng = batch_for(space, False, search_rows(count), seed), np.random.default_rng([seed, 1])
     found = [*(seeds(batch, count, rng) for _ in range(starts - 1)), best_k_means(space, count, seed)[0]]
     return [np.resize(centres, (count, batch.dimension)) for centres in found]
+
+
+def occupy(values: Values, rows: Ints, centres: Floats, vagueness: float) -> tuple[Floats, Ints]:
+    """The centres and each row's nearest, once every centre with no rows has been moved onto its nearest free row."""
+    centres = centres.copy()
+    # A centre on a row keeps that row, so none moves twice.
+    for _ in range(len(centres) + 1):
+        groups, least, _ = values.nearest(rows, centres, vagueness)
+        empty = np.flatnonzero(np.bincount(groups, minlength=len(centres)) == 0)
+        if len(empty) == 0:
+            break
+        free = rows[least > 0]
+        for cluster in empty:
+            if len(free):
+                nearest = values.nearest(free, centres[[cluster]])[1].argmin()
+                centres[cluster] = values.points[free[nearest]]
+                free = np.delete(free, nearest)
+    return centres, groups
 
 
 @vector_kernel

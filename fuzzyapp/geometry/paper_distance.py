@@ -1,0 +1,209 @@
+"""The density-peaks paper's distance, L = L_C + lambda L_D (Eqs 7, 10-12), in closed form.
+
+L_C integrates squared differences of membership functions. That is |f|^2 + |g|^2 - 2 <f, g>, and the inner
+product has a closed form for two Gaussians and for two straight pieces.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzyapp.arrays import Floats, Ints, Mask, Rows
+from fuzzyapp.blocks import vector_kernel
+from fuzzyapp.columns import Numbers
+from fuzzyapp.elementary import aligned, exp_minus
+from fuzzyapp.errors import DataError
+from fuzzyapp.geometry.embedding import NumbersEmbedding
+from fuzzyapp.geometry.space import Space
+from fuzzyapp.table import FuzzyTable
+
+# A term is one column: its form, its first feature, and a detail. The features and the detail of each form are
+#   crisp, grades   the coordinates; how many
+#   Gaussian        |f|^2, mean, deviation; nothing
+#   pieces          |f|^2, four knots, the slopes of the three pieces between them; a bit for each piece in use
+_CRISP, _GRADES, _GAUSSIAN, _PIECES = range(4)
+_TILE_ROWS = 512
+_VECTOR_ROWS = 32
+# What is left of |f|^2 + |g|^2 - 2 <f, g> when f and g are equal.
+_ROUNDING = 1e-14
+_ROOT_TWO_PI = math.sqrt(2 * math.pi)
+
+
+@dataclass(frozen=True, eq=False)
+class PaperRows:
+    """Rows as `fill_squares` takes them."""
+
+    features: Floats
+    """(n, f)"""
+    terms: Ints
+    grade_weight: float
+    """Lambda; 0 with no column of sets, and 1 with no other."""
+
+    @classmethod
+    def euclidean(cls, points: Floats) -> Self:
+        """Crisp rows, whose distance is the ordinary one."""
+        return cls(np.ascontiguousarray(points), np.array([[_CRISP, 0, points.shape[1]]]), 0.0)
+
+    def __len__(self) -> int:
+        return len(self.features)
+
+    def take(self, rows: Rows) -> Self:
+        return replace(self, features=self.features[rows])
+
+    @property
+    def along(self) -> Floats:
+        """(n,) a coordinate whose differences are never larger than L: the first crisp one, or else zeros."""
+        crisp = self.terms[self.terms[:, 0] == _CRISP, 1]
+        return self.features[:, crisp[0]] if len(crisp) else np.zeros(len(self))
+
+    def tiled(self) -> "Tiled":
+        lines = in_tiles(self.features).transpose(0, 2, 1)
+        tiles = aligned(*lines.shape)
+        tiles[:] = lines
+        return Tiled(tiles, self.terms, self.grade_weight)
+
+    def distances(self, fitted: "PaperRows") -> Floats:
+        """(len(self), len(fitted))."""
+        tiled = fitted.tiled()
+        squares = np.empty((len(self), *tiled.tiles.shape[::2]))
+        _fill_all(*tiled.arguments(), self.features, squares)
+        return np.sqrt(squares.reshape(len(self), tiled.tiles[:, 0].size)[:, : len(fitted)])
+
+
+@dataclass(frozen=True, eq=False)
+class Tiled:
+    """Rows cut into (tiles, f, t), so that one row is compared with t others at a time."""
+
+    tiles: Floats
+    terms: Ints
+    grade_weight: float
+
+    def arguments(self) -> tuple[Floats, Ints, float, Floats]:
+        """What a kernel passes on to `fill_squares`, with fresh room to work in."""
+        return self.tiles, self.terms, self.grade_weight, aligned(3, self.tiles.shape[2])
+
+
+def in_tiles(values: NDArray[Any]) -> NDArray[Any]:
+    """(tiles, t, ...) from (n, ...), padded with zeros."""
+    width = min(_TILE_ROWS, _VECTOR_ROWS * -(-max(len(values), 1) // _VECTOR_ROWS))
+    padding = [(0, -len(values) % width)] + [(0, 0)] * (values.ndim - 1)
+    return np.pad(values, padding).reshape(-1, width, *values.shape[1:])
+
+
+def paper_rows(space: Space, table: FuzzyTable) -> PaperRows:
+    """Any rows with the space's columns. A column with no width has no area, so it adds its squared difference."""
+    features: list[Floats] = []
+    terms = []
+    coordinates = space.coordinates(table)
+    for position, embedding in enumerate(space.embeddings):
+        fitted, column = space.table[embedding.name], table[embedding.name]
+        parts = list(coordinates[space.owners == position])
+        if not (
+            isinstance(embedding, NumbersEmbedding) and isinstance(fitted, Numbers) and isinstance(column, Numbers)
+        ):
+            form, detail = _GRADES, len(parts)
+        elif not (in_use := _wide_pieces(fitted).any(axis=0)).any():
+            form, detail, parts = _CRISP, 1, parts[:1]
+        else:
+            # Stretching the axis scales the integral by the same factor, and the weight must scale it in full.
+            stretch = embedding.factor * math.sqrt((space.geometry.weights or {}).get(column.name, 1))
+            form, detail = _GAUSSIAN if fitted.kind == "gaussian" else _PIECES, int(np.dot(in_use, [1, 2, 4]))
+            parts = _membership_features(column, fitted, embedding.anchor, stretch)
+        terms.append([form, len(features), detail])
+        features += parts
+    sets = sum(form == _GRADES for form, _, _ in terms)
+    return PaperRows(np.column_stack(features), np.array(terms), sets / (len(terms) - sets or sets))
+
+
+def unseen_cells(space: Space) -> int:
+    """Cells of zero width in columns that have wider ones. With no area, their position counts for nothing."""
+    columns = (space.table[embedding.name] for embedding in space.embeddings)
+    flat = [_wide_pieces(c)[~c.missing].sum(axis=1) == 0 for c in columns if isinstance(c, Numbers)]
+    return sum(int(cells.sum()) for cells in flat if not cells.all())
+
+
+def _wide_pieces(column: Numbers) -> Mask:
+    """(n, 3) whether each cell has a rising side, a core and a falling side."""
+    return np.diff(column.knots(), axis=1) > 0
+
+
+def _membership_features(column: Numbers, fitted: Numbers, anchor: float, stretch: float) -> list[Floats]:
+    gaussian = fitted.kind == "gaussian"
+    if column.kind != "crisp" and (column.kind == "gaussian") != gaussian:
+        raise DataError(f"Column '{column.name}' was {fitted.kind} when the clusters were found, not {column.kind}.")
+
+    def shape(cells: Numbers) -> Floats:
+        if not gaussian:
+            return cells.knots() - anchor
+        return np.pad(cells.values, [(0, 0), (0, 2 - cells.values.shape[1])]) - [anchor, 0]
+
+    values = shape(column)
+    if column.missing.any():
+        values[column.missing] = np.nanmean(shape(fitted), axis=0)
+    values *= stretch
+    if gaussian:
+        return [math.sqrt(math.pi) * values[:, 1], *values.T]
+    widths = np.diff(values, axis=1)
+    slopes = np.divide([1, 0, -1], widths, out=np.zeros_like(widths), where=widths > 1e-150)
+    return [(widths[:, 0] + widths[:, 2]) / 3 + widths[:, 1], *values.T, *slopes.T]
+
+
+@vector_kernel
+def fill_squares(tile: Floats, terms: Ints, grade_weight: float, row: Floats, work: Floats) -> None:
+    """Write L^2, from one row's features to each row of an (f, t) tile, into the first line of (3, t) `work`."""
+    width = tile.shape[1]
+    for t in range(width):
+        work[0, t] = 0
+    if grade_weight:
+        for t in range(width):
+            work[1, t] = 0
+    for term in range(len(terms)):
+        form, at, detail = terms[term, 0], terms[term, 1], terms[term, 2]
+        if form <= _GRADES:
+            for j in range(at, at + detail):
+                value = row[j]
+                for t in range(width):
+                    work[form, t] += (tile[j, t] - value) ** 2
+            continue
+        if form == _GAUSSIAN:
+            mean, sd = row[at + 1], row[at + 2]
+            for t in range(width):
+                precision = 1 / (sd * sd + tile[at + 2, t] ** 2 + 1e-300)
+                nearness = exp_minus((tile[at + 1, t] - mean) ** 2 * precision / 2)
+                work[2, t] = _ROOT_TWO_PI * sd * tile[at + 2, t] * np.sqrt(precision) * nearness
+        else:
+            for t in range(width):
+                work[2, t] = 0
+            for pair in range(9):
+                own, other = at + 1 + pair // 3, at + 1 + pair % 3
+                start, stop, slope = row[own], row[own + 1], row[own + 4]
+                if stop <= start or not detail >> pair % 3 & 1:
+                    continue
+                # The rising side starts from a grade of 0, and the other pieces from 1.
+                grade, other_grade = min(pair // 3, 1.0), min(pair % 3, 1.0)
+                for t in range(width):
+                    low = max(start, tile[other, t])
+                    length = max(min(stop, tile[other + 1, t]) - low, 0.0)
+                    rise, other_rise = slope * length, tile[other + 4, t] * length
+                    middle = grade + slope * (low - start) + rise / 2
+                    other_middle = other_grade + tile[other + 4, t] * (low - tile[other, t]) + other_rise / 2
+                    work[2, t] += length * (middle * other_middle + rise * other_rise / 12)
+        norm = row[at]
+        for t in range(width):
+            gap = norm + tile[at, t] - 2 * work[2, t]
+            work[0, t] += gap if gap > _ROUNDING * norm else 0.0
+    if grade_weight:
+        for t in range(width):
+            work[0, t] = (np.sqrt(work[0, t]) + grade_weight * np.sqrt(work[1, t])) ** 2
+
+
+@vector_kernel
+def _fill_all(tiles: Floats, terms: Ints, grade_weight: float, work: Floats, rows: Floats, squares: Floats) -> None:
+    for b in range(len(tiles)):
+        for i in range(len(rows)):
+            fill_squares(tiles[b], terms, grade_weight, rows[i], work)
+            for t in range(tiles.shape[2]):
+                squares[i, b, t] = work[0, t]
