@@ -25,14 +25,19 @@ class Choice:
     runners_up: tuple[float, ...] = ()
 
 
+def first_rows(groups: Ints, count: int) -> Ints:
+    """(count,) the first row of each group; past the last row for an empty one."""
+    first = np.full(count, len(groups))
+    np.minimum.at(first, groups, np.arange(len(groups)))
+    return first
+
+
 def number_by_size(groups: Ints, count: int, weights: Floats | None = None) -> tuple[Ints, Ints]:
     """Renumber groups 0..count-1, largest first and then by first row. Returns the labels and `old[new]`.
 
     With `weights`, each entry stands for that many rows.
     """
-    first_rows = np.full(count, len(groups))
-    first_rows[groups[::-1]] = np.arange(len(groups) - 1, -1, -1)
-    old = np.lexsort((first_rows, -np.bincount(groups, weights, count)))
+    old = np.lexsort((first_rows(groups, count), -np.bincount(groups, weights, count)))
     return np.argsort(old)[groups], old
 
 

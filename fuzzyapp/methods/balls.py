@@ -1,6 +1,6 @@
 """Granular balls by default: the paper's fuzzy two-way splitting, with the balls joined by a density merge tree."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,19 +9,18 @@ from fuzzyapp.arrays import Floats, Ints
 from fuzzyapp.cache import cached
 from fuzzyapp.geometry import Space
 from fuzzyapp.methods.count import weigh_evidence
-from fuzzyapp.methods.cover import Cover, Sample, cover_with_balls
+from fuzzyapp.methods.cover import Cover, Sample, cover_with_balls, searchable_rows
 from fuzzyapp.methods.graph import Graph, build_graph, join
 from fuzzyapp.methods.graph_result import GraphResult
 from fuzzyapp.methods.merge_tree import MergeTree, build_tree
 from fuzzyapp.methods.neighbours import build_index, tilts
 from fuzzyapp.methods.partition import Landscape, cut
-from fuzzyapp.result import Balls, BallsResult
+from fuzzyapp.result import Balls, BallsResult, first_rows
 from fuzzyapp.settings import BallsSettings
 
-_MOST_SAMPLED = 12_000
 # Both in units of the root of the sampled rows: the fewest balls, and the rows that sparsity is measured on.
-_BALLS = 8
-_NEIGHBOURS = 0.4
+_BALLS = 16
+_NEIGHBOURS = 0.6
 _FEWEST_NEIGHBOURS = 4
 # A small table is split down to single rows; those of one cluster are then shown as balls of up to this many.
 _SHOWN_ROWS = 5
@@ -34,7 +33,7 @@ class DefaultBalls(GraphResult, BallsResult):
 
 def fit(space: Space, settings: BallsSettings) -> BallsResult:
     distinct = len(space.distinct)
-    sampled = min(distinct, _MOST_SAMPLED)
+    sampled = min(distinct, searchable_rows(space))
     fewest = max(_BALLS * np.sqrt(sampled), 2 * (settings.n_clusters or 1))
     largest = max(1, int(distinct / fewest))
     cover, balls, landscape = _survey(space, largest, settings.random_state)
@@ -70,11 +69,27 @@ def _survey(space: Space, largest: int, seed: int) -> tuple[Cover, Balls, Landsc
     cover, balls = cover_with_balls(space, largest)
     progress.report(0, "Measuring density between the balls")
     graph = build_graph(cover.points, cover.weights)
-    sample = cover.sample(space, _MOST_SAMPLED, seed)
+    sample = cover.sample(space, seed)
     sparsity = _sparsity(graph, sample)
     levels, midway = sparsity[: len(graph)], sparsity[len(graph) :]
     tree = build_tree(graph, levels, np.maximum(midway, levels[graph.edges].max(axis=1)) + graph.stretch)
-    return cover, balls, Landscape(tree, sample, weigh_evidence(tree, sample, space.owners, seed), seed)
+    evidence = weigh_evidence(tree, sample, space.owners, seed)
+    tidied = cover.tidied(space, evidence.groups, first_rows(cover.of_row, len(graph)))
+    return (
+        tidied,
+        balls if tidied is cover else _refilled(space, balls, tidied),
+        Landscape(tree, sample, evidence, seed),
+    )
+
+
+def _refilled(space: Space, balls: Balls, cover: Cover) -> Balls:
+    """The final balls measured again, after some rows have moved between them."""
+    radii, sizes = balls.radii.copy(), balls.sizes.copy()
+    moved = np.flatnonzero(cover.of_row != balls.of_row)
+    homes = balls.leaves[cover.of_row[moved]]
+    np.maximum.at(radii, homes, np.linalg.norm(space.points[moved] - balls.centres[homes], axis=1))
+    sizes[balls.leaves] = np.bincount(cover.of_row)
+    return replace(balls, radii=radii, sizes=sizes, of_row=cover.of_row)
 
 
 def _sparsity(graph: Graph, sample: Sample) -> Floats:

@@ -1,18 +1,26 @@
 """Ties the rows of a table to the nodes of a graph, so that the work after it does not grow with the rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from fuzzyapp.arrays import Floats, Ints
 from fuzzyapp.geometry import Space
+from fuzzyapp.methods.cmeans_rows import Values
+from fuzzyapp.methods.neighbours import build_index, nearest_centre
 from fuzzyapp.methods.splitting import SplitRule, split_balls
-from fuzzyapp.result import Balls, number_by_size
+from fuzzyapp.result import Balls, first_rows, number_by_size
 from fuzzyapp.sampling import seeded_rows
 
-# A ball's two centres are placed from this many of its rows: more would not move them enough to matter.
+# A ball's two centres are placed from this many of its rows, or this many for each coordinate if that is more.
 _SPLIT_SAMPLE = 256
+_SPLIT_ROWS_PER_AXIS = 8
+# Rows squared, times coordinates.
+_SEARCH_WORK = 2e9
+_FEWEST_SEARCHED, _MOST_SEARCHED = 2000, 12_000
+_CONVEX_SHARE = 0.8
 _GAP_ROWS = 1 << 14
 
 
@@ -36,20 +44,56 @@ class Sample:
 
 @dataclass(frozen=True, eq=False)
 class Cover:
-    """Equal rows share a node. Nodes are numbered in the order of their first rows."""
+    """Equal rows share a node."""
 
     points: Floats
     """(m, d) where each node lies."""
+    means: Floats
+    """(m, d) the mean of the rows that it was made from."""
     weights: Floats
     of_row: Ints
     """(n,) each row's node."""
 
+    @cached_property
+    def _tally(self) -> tuple[Ints, Ints]:
+        """The nodes in the order of their first rows, and how many rows each has."""
+        return np.argsort(first_rows(self.of_row, len(self.weights))), np.bincount(self.of_row)
+
     def numbered(self, groups: Ints, count: int) -> tuple[Ints, Ints]:
         """`number_by_size` for the (m,) groups of the nodes."""
-        return number_by_size(groups, count, self.weights)
+        order, sizes = self._tally
+        old = number_by_size(groups[order], count, sizes[order].astype(float))[1]
+        return np.argsort(old)[groups], old
 
-    def sample(self, space: Space, most: int, seed: int) -> Sample:
-        taken = seeded_rows(len(space.distinct), most, seed)
+    def tidied(self, space: Space, groups: Ints, fixed: Ints) -> Self:
+        """Move each row that a split left on the wrong side to the nearest node of the group that it lies in.
+
+        In many dimensions the first splits shave slivers off clusters. The (m,) `fixed` rows stay, so no node empties.
+        """
+        count = groups.max() + 1
+        if count == 1 or len(self.weights) == len(space.distinct):
+            return self
+        members = [np.flatnonzero(groups == group) for group in range(count)]
+        centres = np.array([np.average(self.means[own], 0, self.weights[own]) for own in members])
+        # Where the groups are bent or nested, their centres say nothing of where a row belongs.
+        if np.average(nearest_centre(self.means, centres) == groups, weights=self.weights) < _CONVEX_SHARE:
+            return self
+        rows = space.distinct.first
+        nodes = self.of_row[rows]
+        claimed = Values.crisp(space.points).nearest(rows, centres)[0]
+        claimed[space.distinct.of_row[fixed]] = groups
+        strays = np.flatnonzero(claimed != groups[nodes])
+        for group, own in enumerate(members):
+            moving = strays[claimed[strays] == group]
+            points, masses = space.points[rows[moving]], self.weights[nodes[moving]]
+            found, gaps = build_index(self.means[own]).nearest(points, 1)
+            # The row's own node is judged as if the row had not pulled its mean.
+            home = np.linalg.norm(points - self.means[nodes[moving]], axis=1) * masses / np.maximum(masses - 1, 1)
+            nodes[moving] = np.where(gaps[:, 0] < home, own[found[:, 0]], nodes[moving])
+        return replace(self, of_row=nodes[space.distinct.of_row])
+
+    def sample(self, space: Space, seed: int) -> Sample:
+        taken = seeded_rows(len(space.distinct), searchable_rows(space), seed)
         rows = space.distinct.first[taken]
         return Sample(space.points[rows], space.distinct.weights[taken], self.of_row[rows])
 
@@ -63,19 +107,20 @@ class Cover:
         return np.sqrt(gaps)
 
 
+def searchable_rows(space: Space) -> int:
+    """How many rows can be compared with one another in a fraction of a second, even if no search can prune."""
+    return int(np.clip(np.sqrt(_SEARCH_WORK / space.points.shape[1]), _FEWEST_SEARCHED, _MOST_SEARCHED))
+
+
 def cover_with_balls(space: Space, largest: float) -> tuple[Cover, Balls]:
     """Split until no ball has more than `largest` distinct rows. The nodes are the final balls' centres."""
     distinct = space.distinct
     repeats = len(distinct) < len(space)
     points = space.points[distinct.first] if repeats else space.points
-    balls = split_balls(points, distinct.weights, SplitRule(largest, sample=_SPLIT_SAMPLE))
-    first = np.full(len(balls.leaves), len(points))
-    np.minimum.at(first, balls.of_row, np.arange(len(points)))
-    order = np.argsort(first)
-    leaves, of_point = balls.leaves[order], np.argsort(order)[balls.of_row]
-    of_row = of_point[distinct.of_row] if repeats else of_point
-    sizes = balls.sizes * (len(space) / balls.sizes[0])
-    return (
-        Cover(balls.centres[leaves], balls.sizes[leaves], of_row),
-        Balls(balls.centres, balls.radii, sizes, balls.parents, balls.oversize, leaves, of_row),
+    balls = split_balls(
+        points, distinct.weights, SplitRule(largest, sample=max(_SPLIT_SAMPLE, _SPLIT_ROWS_PER_AXIS * points.shape[1]))
     )
+    of_row = balls.of_row[distinct.of_row] if repeats else balls.of_row
+    centres, weights = balls.centres[balls.leaves], balls.sizes[balls.leaves]
+    sizes = balls.sizes * (len(space) / balls.sizes[0])
+    return Cover(centres, centres, weights, of_row), replace(balls, sizes=sizes, of_row=of_row)

@@ -31,7 +31,18 @@ def squared_distances(columns: Floats, start: int, stop: int, centre: Floats, sq
     """Write into `squares` how far `centre` is from a run of the (d, n) points."""
     for i in range(stop - start):
         squares[i] = 0
-    for j in range(len(centre)):
+    d = len(centre)
+    for j in range(0, d - 3, 4):
+        a, b, c, e = (
+            columns[j, start:stop],
+            columns[j + 1, start:stop],
+            columns[j + 2, start:stop],
+            columns[j + 3, start:stop],
+        )
+        p, q, r, s = centre[j], centre[j + 1], centre[j + 2], centre[j + 3]
+        for i in range(len(a)):
+            squares[i] += (a[i] - p) ** 2 + (b[i] - q) ** 2 + (c[i] - r) ** 2 + (e[i] - s) ** 2
+    for j in range(d - d % 4, d):
         values, at = columns[j, start:stop], centre[j]
         for i in range(len(values)):
             squares[i] += (values[i] - at) ** 2

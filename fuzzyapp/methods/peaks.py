@@ -1,6 +1,6 @@
 """Density peaks by default: the paper's Gaussian density, with peaks judged by the valleys between them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,21 +9,17 @@ from fuzzyapp.arrays import Floats, Ints
 from fuzzyapp.cache import cached, remembering
 from fuzzyapp.geometry import Space
 from fuzzyapp.methods.count import weigh_evidence
-from fuzzyapp.methods.cover import Cover, cover_with_balls
+from fuzzyapp.methods.cover import Cover, cover_with_balls, searchable_rows
 from fuzzyapp.methods.graph import Graph, build_graph
 from fuzzyapp.methods.graph_result import GraphResult
 from fuzzyapp.methods.merge_tree import MergeTree, build_tree
 from fuzzyapp.methods.neighbours import nearest_centre, tilts
 from fuzzyapp.methods.partition import Landscape, cut, cut_around
 from fuzzyapp.methods.potential import sampled_entropy_curve
-from fuzzyapp.result import Choice, PeaksResult, number_by_size
+from fuzzyapp.result import Choice, PeaksResult, first_rows, number_by_size
 from fuzzyapp.settings import PeaksSettings
 
 _CUTOFF_RANK = 12
-# Every row is a node while rows^2 times coordinates, the cost of a search that cannot prune, stays within this.
-_EXACT_WORK = 2.5e9
-_MOST_EXACT_ROWS = 12_000
-_FEWEST_LANDMARKS = 2000
 _LANDMARKS = 3000
 
 
@@ -41,8 +37,6 @@ class _Nodes:
     graph: Graph
     rows: Ints
     """(m,) the row at each node."""
-    gaps: Floats
-    """(n,) each row's distance from its node."""
     cutoff: Choice
 
 
@@ -54,6 +48,7 @@ class _Density:
     delta: Floats
     denser: Ints
     gamma: Floats
+    cover: Cover
     landscape: Landscape
 
 
@@ -64,7 +59,7 @@ def fit(space: Space, settings: PeaksSettings) -> PeaksResult:
         nodes = _nodes(space, seed)
         cutoff = settings.cutoff or nodes.cutoff.value
         density = _density(space, cutoff, seed)
-    landscape, cover = density.landscape, nodes.cover
+    landscape, cover = density.landscape, density.cover
     choices = {} if settings.cutoff else {"cutoff": nodes.cutoff}
     if not len(picked) and settings.n_clusters is None:
         choices["n_clusters"] = landscape.evidence.choice
@@ -74,7 +69,7 @@ def fit(space: Space, settings: PeaksSettings) -> PeaksResult:
     centres = nodes.rows[_best_of_each(groups, density.gamma[nodes.rows])]
     # The centres of an automatic cut stand for that cut, borders included.
     if len(picked) and set(picked) != set(centres):
-        labels, centres = _labels_around(space, nodes, landscape, picked)
+        labels, centres = _labels_around(space, cover.of_row, landscape, picked)
         node_labels = labels[nodes.rows]
     else:
         node_labels, old = cover.numbered(groups, count)
@@ -114,21 +109,19 @@ def _remarks(space: Space, nodes: _Nodes, repeats: int) -> tuple[str, ...]:
 @cached
 def _nodes(space: Space, seed: int) -> _Nodes:
     distinct = space.distinct
-    affordable = int(np.clip(np.sqrt(_EXACT_WORK / space.points.shape[1]), _FEWEST_LANDMARKS, _MOST_EXACT_ROWS))
+    affordable = searchable_rows(space)
     if len(distinct) <= affordable:
-        rows, weights, of_row = distinct.first, distinct.weights, distinct.of_row
+        rows, points = distinct.first, space.points[distinct.first]
+        cover = Cover(points, points, distinct.weights, distinct.of_row)
     else:
         balls, _ = cover_with_balls(space, len(distinct) / min(affordable, _LANDMARKS))
-        weights, of_row = balls.weights, balls.of_row
         # Any row of the ball, not its centre: centres keep away from the splits, which would then look like valleys.
-        draws = np.random.default_rng(seed).integers(1 << 30, size=len(distinct)) << 32 | distinct.first
-        rows = np.zeros(len(weights), np.int64)
-        np.maximum.at(rows, of_row[distinct.first], draws)
-        rows &= (1 << 32) - 1
+        shuffled = np.random.default_rng(seed).permutation(distinct.first)
+        rows = shuffled[first_rows(balls.of_row[shuffled], len(balls.weights))]
+        cover = replace(balls, points=space.points[rows])
     progress.report(0, "Finding each row's neighbours")
-    cover = Cover(space.points[rows], weights, of_row)
-    graph = build_graph(cover.points, weights)
-    return _Nodes(cover, graph, rows, cover.gaps(space), _choose_cutoff(graph, len(rows) < len(distinct)))
+    graph = build_graph(cover.points, cover.weights)
+    return _Nodes(cover, graph, rows, _choose_cutoff(graph, len(rows) < len(distinct)))
 
 
 def _choose_cutoff(graph: Graph, landmarks: bool) -> Choice:
@@ -142,23 +135,24 @@ def _choose_cutoff(graph: Graph, landmarks: bool) -> Choice:
 @cached
 def _density(space: Space, cutoff: float, seed: int) -> _Density:
     nodes = _nodes(space, seed)
-    graph, of_row = nodes.graph, nodes.cover.of_row
+    graph = nodes.graph
     progress.report(0, "Measuring density")
     # A row is no neighbour of itself (Eq. 16), but its copies are. Its own weight keeps a lone row's level finite.
     rho = (graph.index.gaussian_sums(graph.weights, cutoff) + (graph.weights - 1)) * tilts(len(graph))
     levels = -np.log1p(rho)
     tree = build_tree(graph, levels, levels[graph.edges].max(axis=1) + graph.stretch)
-    sample = nodes.cover.sample(space, _MOST_EXACT_ROWS, seed)
+    sample = nodes.cover.sample(space, seed)
     landscape = Landscape(tree, sample, weigh_evidence(tree, sample, space.owners, seed), seed)
 
+    cover = nodes.cover.tidied(space, landscape.evidence.groups, nodes.rows)
     above, reach = _nearest_denser(graph, levels)
     repeats = len(space) / graph.weights.sum()
-    row_rho = (rho * repeats + (repeats - 1)).take(of_row)
-    delta, denser = nodes.gaps.copy(), nodes.rows.take(of_row)
+    row_rho = (rho * repeats + (repeats - 1)).take(cover.of_row)
+    delta, denser = cover.gaps(space), nodes.rows.take(cover.of_row)
     delta[nodes.rows], denser[nodes.rows] = reach, np.where(above < 0, -1, nodes.rows[above])
     gamma = np.zeros(len(space))
     gamma[nodes.rows] = _gamma(tree, (rho + 1) * reach)
-    return _Density(row_rho, delta, denser, gamma, landscape)
+    return _Density(row_rho, delta, denser, gamma, cover, landscape)
 
 
 def _nearest_denser(graph: Graph, levels: Floats) -> tuple[Ints, Floats]:
@@ -191,9 +185,8 @@ def _picked_rows(space: Space, settings: PeaksSettings) -> Ints:
     return space.distinct.first[np.unique(space.distinct.of_row[rows])]
 
 
-def _labels_around(space: Space, nodes: _Nodes, landscape: Landscape, picked: Ints) -> tuple[Ints, Ints]:
+def _labels_around(space: Space, of_row: Ints, landscape: Landscape, picked: Ints) -> tuple[Ints, Ints]:
     """Each row's label, and the picked rows in the order of their clusters."""
-    of_row = nodes.cover.of_row
     centres, first, counts = np.unique(of_row[picked], return_index=True, return_counts=True)
     groups = first[cut_around(landscape, centres)].take(of_row)
     # Picks in one landmark's ball divide its cluster between them by nearness.
