@@ -5,9 +5,12 @@ import numpy as np
 from fuzzyapp import progress
 from fuzzyapp.cache import cached
 from fuzzyapp.geometry import Space
-from fuzzyapp.methods.cmeans_rows import batch_for, batch_of, principal_variances, search_rows
+from fuzzyapp.methods.cmeans_rows import Values, batch_for, batch_of, principal_variances, search_rows
 from fuzzyapp.methods.cmeans_starts import best_k_means, ladder
+from fuzzyapp.methods.graph import components
+from fuzzyapp.methods.valleys import chance_depth, is_plain_cloud, lattice_steps, valley_depths
 from fuzzyapp.result import Choice
+from fuzzyapp.sampling import seeded_rows
 
 _MOST_CLUSTERS = 60
 _ROWS_PER_CLUSTER = 3
@@ -19,6 +22,8 @@ _CANDIDATES = 4
 # Even rows are drawn until there are this many in all, to average out their own luck.
 _EVEN_ROWS = 1000
 _MOST_DRAWS = 8
+# A long tail also leaves k-means less than an even box does, but seldom by this much.
+_TIGHTER_THAN_SKEW = 0.6
 
 
 @cached
@@ -35,7 +40,7 @@ def choose_count(space: Space, seed: int) -> Choice:
     later = np.append(np.maximum.accumulate(gains[::-1])[::-1][1:], 0)
     scores = ((gains + _NOISE_GAIN) / (later + _NOISE_GAIN))[: most - 1]
     counts = (2 + np.argsort(-scores.round(6), kind="stable")[:_CANDIDATES]).tolist()
-    count = next((count for count in counts if _beats_even_rows(space, count, seed)), counts[0])
+    count = next((count for count in counts if tightness(space, count, seed) > 0), counts[0])
     gain, next_gain = -np.expm1([-gains[count - 2], -later[count - 2]])
     reason = f"The last of {count} clusters cuts the scatter by {gain:.0%}; one more, by {next_gain:.0%} at most."
     return Choice(count, reason, tuple(other for other in counts if other != count)[:2])
@@ -45,8 +50,8 @@ def is_structured(space: Space, count: int, seed: int) -> bool:
     """Whether there are clear round clusters, at `count` or else at the count that we would choose."""
     return (
         _only_a_few_values(space)
-        or _beats_even_rows(space, count, seed)
-        or _beats_even_rows(space, int(choose_count(space, seed).value), seed)
+        or _is_clear(space, count, seed)
+        or _is_clear(space, int(choose_count(space, seed).value), seed)
     )
 
 
@@ -56,10 +61,22 @@ def _only_a_few_values(space: Space) -> bool:
 
 
 @cached
-def _beats_even_rows(space: Space, count: int, seed: int) -> bool:
-    return 1 < count <= _MOST_CLUSTERS and tightness(space, count, seed) > 0
+def _is_clear(space: Space, count: int, seed: int) -> bool:
+    """Clusters are clear if they are very tight, if a valley parts them, or if they are tight and no mere skew."""
+    if not 1 < count <= _MOST_CLUSTERS:
+        return False
+    if (tight := tightness(space, count, seed)) > _TIGHTER_THAN_SKEW:
+        return True
+    taken = seeded_rows(len(space.distinct), search_rows(), seed)
+    points, weights = space.points[space.distinct.first[taken]], space.distinct.weights[taken]
+    nearest = Values.crisp(points).nearest(np.arange(len(points)), best_k_means(space, count, seed)[0])[0]
+    cells = np.unique(nearest, return_inverse=True)[1]
+    shallow = valley_depths(points, weights, cells, lattice_steps(points)) < chance_depth(weights.sum())
+    parted = components(len(shallow), np.argwhere(shallow)).any()
+    return bool(parted or (tight > 0 and not is_plain_cloud(points, weights, space.owners)))
 
 
+@cached
 def tightness(space: Space, count: int, seed: int) -> float:
     """How much less k-means leaves than on an evenly filled box of the same variances, as a log, less its noise.
 
@@ -80,4 +97,5 @@ def tightness(space: Space, count: int, seed: int) -> float:
         points = rng.random((rows, len(spanned)))
         even = batch_of((points - points.mean(axis=0)) / points.std(axis=0) * np.sqrt(spanned), np.ones(rows))
         shares.append(next(ladder(even, count, rng))[1] / rows)
-    return float(np.log(np.mean(shares) / max(left, 1e-12 * spanned[0])) - 0.03 - 2 / np.sqrt(rows))
+    chance = 0.03 + 2 / np.sqrt(rows)
+    return float(np.log(np.mean(shares) / max(left, 1e-12 * spanned[0])) - chance)

@@ -69,4 +69,5 @@ def _next_centres(batch: Batch, centres: Floats, sums: Floats, vagueness: float,
         for ascending, before, after in zip(batch.ascending, old, new, strict=True):
             solve_locations(*ascending, kept, rates, before, after)
         moved[:, batch.locations] = new.T
-    return np.where(held, moved, centres)
+    # A centre on its only row must not be rounded off it: at a high theta that would cost the row its membership.
+    return np.where(held & (np.abs(moved - centres) > 1e-15 * np.abs(centres)), moved, centres)

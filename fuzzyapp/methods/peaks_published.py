@@ -62,9 +62,9 @@ class PublishedPeaks(PeaksResult):
         return self._node_grades[np.where(equal < 0, nearest, equal)]
 
     def isolation(self) -> Floats:
-        """In the decision graph an outlier has a large delta and a low rho; with a high rho it is a peak."""
+        """Delta for a row of low density, as outliers are read off the decision graph; all others lie within L*."""
         delta = self.delta[self.nodes.distinct.first][self.nodes.distinct.of_row]
-        return np.where(self.rho < np.median(self.rho) / 4, delta, np.minimum(delta, np.median(delta)))
+        return self.cutoff + np.where(self.rho < np.median(self.rho) / 4, delta, 0)
 
     def distances(self, rows: Ints, others: Ints) -> Floats:
         nodes, of_row = self.nodes.rows, self.nodes.distinct.of_row
