@@ -124,7 +124,7 @@ def pin(result: Result, title: str | None = None) -> Run:
 
 
 def describe(settings: Settings) -> str:
-    """The method and what was changed, as in "Fuzzy c-means, Clusters 3, Vagueness K 0.4"."""
+    """The method and what was changed, as in "Fuzzy c-means, 3 clusters, Vagueness K 0.4"."""
     changed = {name: value for name, value in settings.changed().items() if name != "published"}
     return ", ".join(filter(None, [method_title(settings), values_text(settings, changed)]))
 
@@ -133,9 +133,9 @@ def describe(settings: Settings) -> str:
 def timed_run(table: FuzzyTable, settings: Settings, midpoints: bool = False) -> Run:
     """Fit afresh, so that neither loading the kernels nor the stages left by other fits show in the time."""
     table = table.midpoints() if midpoints else table
+    with Cache().active(), suppress(DataError):
+        fit(table.take(slice(_WARM_UP_ROWS)), settings)
     with Cache().active():
-        with suppress(DataError):
-            fit(table.take(slice(_WARM_UP_ROWS)), settings)
         start = time.perf_counter()
         result = fit(table, settings)
         seconds = time.perf_counter() - start
@@ -164,3 +164,8 @@ def held_count(result: Result) -> dict[str, int]:
     if getattr(settings, "centres", None) or (settings.method == "balls" and settings.published):
         return {}
     return {"n_clusters": result.n_clusters}
+
+
+def compares_every_pair(settings: Settings) -> bool:
+    """True of the published density peaks, which measures every two rows in its paper's own distance."""
+    return settings.method == "peaks" and settings.published

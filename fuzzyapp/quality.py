@@ -17,6 +17,8 @@ from fuzzyapp.sampling import sample_note, view_rows
 
 # Indices compare every pair of rows. With this many, a silhouette's sampling error is under 0.01.
 INDEX_ROWS = 2000
+# Past this many coordinates a pair costs more and its distance varies less, so down to a quarter as many rows do.
+_WIDE = 100
 
 
 class Agreement(NamedTuple):
@@ -173,7 +175,8 @@ def indices(result: Result) -> Indices:
     """Judge a result without known classes, in the distance that its fit used."""
     if result.n_clusters < 2:
         return Indices(**dict.fromkeys(INDICES, np.nan), note="")
-    rows = view_rows(result.labels, INDEX_ROWS, result.sizes)
+    most = int(INDEX_ROWS * np.clip(np.sqrt(_WIDE / len(result.space.owners)), 0.25, 1))
+    rows = view_rows(result.labels, most, result.sizes)
     labels, grades = result.labels[rows], result.grades(rows)
     members = np.eye(result.n_clusters)[labels]
     # The sample favours small clusters; these weights undo that.

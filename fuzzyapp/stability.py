@@ -8,7 +8,7 @@ import pandas as pd
 from fuzzyapp import limits
 from fuzzyapp.arrays import Floats, Ints
 from fuzzyapp.cache import Cache, cached
-from fuzzyapp.compare import held_count
+from fuzzyapp.compare import compares_every_pair, held_count
 from fuzzyapp.errors import DataError
 from fuzzyapp.figures.style import Names, cluster_name
 from fuzzyapp.methods import fit
@@ -22,7 +22,9 @@ from fuzzyapp.table import FuzzyTable
 from fuzzyapp.wording import counted, joined
 
 DRAWS = Param(20, "int", "Draws", "How many subsamples to cluster. More give steadier figures.", low=5)
-MOST_ROWS = 20_000
+# Rows, and rows times coordinates, at which twenty fits take a few seconds.
+_FEWEST_ROWS, _MOST_ROWS, _MOST_VALUES = 1000, 20_000, 400_000
+_MOST_QUADRATIC_ROWS = 4000
 _FOLDS = 5
 # The usual reading of a cluster's mean Jaccard overlap.
 STABLE, DISSOLVED = 0.75, 0.5
@@ -78,14 +80,14 @@ class Stability:
 
 
 @cached
-def stability(result: Result, draws: int = DRAWS.default, most_rows: int | None = MOST_ROWS) -> Stability:
+def stability(result: Result, draws: int = DRAWS.default, every_row: bool = False) -> Stability:
     """Cluster `draws` subsamples with the result's settings and count, each leaving out a fifth of the rows.
 
-    Rows take turns at being left out, so each is judged equally often. A larger table than `most_rows` is
-    represented by a seeded sample of that size; None uses every row.
+    Rows take turns at being left out, so each is judged equally often. Unless `every_row` is set, a
+    large table is represented by a seeded sample of `usual_rows`.
     """
     limits.SWEEP_FITS.check(DRAWS.check("draws", draws), "The resampling")
-    rows = view_rows(result.labels, most_rows or len(result.labels), result.sizes)
+    rows = view_rows(result.labels, len(result.labels) if every_row else usual_rows(result), result.sizes)
     labels = result.labels[rows]
     settings, notes = result.settings.replace(**held_count(result)), [sample_note(len(rows), len(result.labels))]
     if getattr(settings, "centres", None):
@@ -108,6 +110,12 @@ def stability(result: Result, draws: int = DRAWS.default, most_rows: int | None 
             ari.append(agreement(labels[kept], answer).ari)
     by_row = stayed / np.where(drawn > 0, drawn, np.nan)
     return Stability(rows, labels, by_row, np.array(overlaps), np.array(ari), tuple(filter(None, notes)))
+
+
+def usual_rows(result: Result) -> int:
+    """How many rows take part by default: fewer where each costs more."""
+    most = _MOST_QUADRATIC_ROWS if compares_every_pair(result.settings) else _MOST_ROWS
+    return int(np.clip(_MOST_VALUES // len(result.space.owners), _FEWEST_ROWS, most))
 
 
 def _kept(count: int, draw: int, seed: int) -> Ints:

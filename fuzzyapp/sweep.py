@@ -28,8 +28,8 @@ SWEPT = ("n_clusters", "cutoff", "vagueness", "fuzziness")
 JUDGES = ("silhouette", "fuzzy_silhouette", "xie_beni")
 # Values of an index this close are a tie: less than its sampling error, and too little to act on.
 _TIE = 0.005
-# Xie-Beni passes this once two centres are within about a hundredth of a cluster's spread.
-_COLLAPSED = 1e4
+# The indices lean to a coarse split of nested groups, so only a silhouette this much better outweighs a method's count.
+_CLEARLY_BETTER = 0.1
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,8 @@ class Sweep:
     """Every combination of `grid`, with the last parameter changing fastest."""
     current: Mapping[str, float]
     """The swept parameters' values in the result that the sweep started from."""
+    own_count: int | None = None
+    """In a sweep of the count alone, the one that the method chooses for itself."""
 
     def frame(self) -> pd.DataFrame:
         """One row per trial. An infeasible one has blank scores, and its reason under "Problem"."""
@@ -81,10 +83,18 @@ class Sweep:
 
     @cached_property
     def suggested(self) -> Trial | None:
-        """The trial that the `JUDGES` rank best on average; among equals, the nearest to the current values."""
+        """The trial that the `JUDGES` rank best on average; among equals, the nearest to the current values.
+
+        A method's own count comes first, since on tables with known classes it is right more often than they are.
+        """
         ranks = np.array([self._ranks(name) for name in JUDGES])
         if np.isnan(ranks).all():
             return None
+        silhouettes = self.index("silhouette")
+        for trial, silhouette in zip(self.trials, silhouettes, strict=True):
+            plausible = self._any_shape or silhouette >= np.nanmax(silhouettes) - _CLEARLY_BETTER
+            if trial.values == {"n_clusters": self.own_count} and not trial.problem and plausible:
+                return trial
         # Trials that an index cannot judge go last.
         total = np.nan_to_num(ranks, nan=len(self.trials)).sum(axis=0)
         tied = [trial for trial, rank in zip(self.trials, total, strict=True) if rank == total.min()]
@@ -100,16 +110,23 @@ class Sweep:
         """The suggestion, and which indices would choose otherwise, in plain sentences."""
         if self.suggested is None:
             return "None of these values gives two or more sound clusters, so there is nothing to suggest."
-        suggestion = f"Suggested: {self.text(self.suggested)}."
+        suggestion = f"Suggested: {self.text(self.suggested)}"
+        if self.own_count is not None:
+            own = self.suggested.n_clusters == self.own_count
+            suggestion += ", the method's own choice" if own else f", though the method itself chooses {self.own_count}"
         if not (dissent := self._dissent()):
-            return f"{suggestion} All six indices agree."
+            return f"{suggestion}. All six indices agree."
         wishes = [
-            f"{joined([INDICES[name].title for name in names])} would choose {values}"
+            f"{'all six' if len(names) == len(INDICES) else joined([INDICES[name].title for name in names])} "
+            f"would choose {values}"
             for values, names in dissent.items()
         ]
-        mild = not any(name in JUDGES for names in dissent.values() for name in names)
-        aside = " These see only how crisp the memberships are, so they count for less." if mild else ""
-        return f"{suggestion} The indices disagree: {'; '.join(wishes)}.{aside}"
+        aside = ""
+        if not any(name in JUDGES for names in dissent.values() for name in names):
+            aside = "These see only how crisp the memberships are, so they count for less."
+        elif "n_clusters" in self.grid:
+            aside = f"Indices lean to {'round clusters' if self._any_shape else 'coarse splits'}, so look at both."
+        return f"{suggestion}. The indices disagree: {'; '.join(wishes)}. {aside}".strip()
 
     @property
     def note(self) -> str:
@@ -127,6 +144,11 @@ class Sweep:
 
     def text(self, trial: Trial) -> str:
         return values_text(self.settings, trial.values)
+
+    @property
+    def _any_shape(self) -> bool:
+        """Whether the method finds long or curved clusters, which the indices undervalue."""
+        return self.settings.method != "cmeans"
 
     def _dissent(self) -> dict[str, list[str]]:
         dissent: dict[str, list[str]] = {}
@@ -197,9 +219,11 @@ def _sweep(result: Result, grid: Mapping[str, tuple[float, ...]]) -> Sweep:
     combinations = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
     jobs = [(result.settings, Trial(values, held | values)) for values in combinations]
     trials = map_fits(_try, result.table, jobs, f"Trying {len(jobs)} settings")
-    return Sweep(
-        result.table.key, result.settings, grid, tuple(trials), {name: current_value(result, name) for name in grid}
-    )
+    current, own_count = {name: current_value(result, name) for name in grid}, None
+    if list(grid) == ["n_clusters"] and not result.settings.published:
+        auto = result.settings.replace(**held | {"n_clusters": None})
+        own_count = (result if key_of(result.table, auto) == result.key else fit(result.table, auto)).n_clusters
+    return Sweep(result.table.key, result.settings, grid, tuple(trials), current, own_count)
 
 
 def _try(table: FuzzyTable, job: tuple[Settings, Trial]) -> Trial:
@@ -210,8 +234,6 @@ def _try(table: FuzzyTable, job: tuple[Settings, Trial]) -> Trial:
     except DataError as error:
         return Trial(trial.values, trial.changes, problem=str(error))
     problem = ""
-    if isinstance(result, CMeansResult) and not result.converged:
-        problem = "The fit did not converge."
-    elif internal.xie_beni > _COLLAPSED and isinstance(result, CMeansResult):
-        problem = "Some centres collapsed onto one another."
+    if isinstance(result, CMeansResult) and (result.collapsed or not result.converged):
+        problem = "Some centres collapsed onto one another." if result.collapsed else "The fit did not converge."
     return Trial(trial.values, trial.changes, result.n_clusters, internal, known_agreement(result), problem)

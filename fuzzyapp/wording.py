@@ -22,9 +22,12 @@ def value_text(value: Any, digits: int = 4) -> str:
 
 
 def values_text(settings: Settings, values: Mapping[str, Any]) -> str:
-    """Some of a method's parameters, as in "Clusters 3, Vagueness K 0.4"."""
+    """Some of a method's parameters, as in "3 clusters, Vagueness K 0.4"."""
     params = params_of(settings)
-    return ", ".join(f"{params[name].label} {value_text(value)}" for name, value in values.items())
+    return ", ".join(
+        counted(value, "cluster") if name == "n_clusters" else f"{params[name].label} {value_text(value)}"
+        for name, value in values.items()
+    )
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,6 +1,7 @@
 """Other methods, other settings and other rows: how far the result on screen can be trusted."""
 
 from fuzzyapp.ui import comparing
+from fuzzyapp.ui.row_panel import row_dialog
 from fuzzyapp.ui.session import current
 from fuzzyapp.ui.summary import summary
 from fuzzyapp.ui.text import showing_errors
@@ -18,3 +19,4 @@ summary(session, result)
 tab, place = lazy_tabs(session, "tab_compare", list(TABS))
 with place, showing_errors():
     TABS[tab](session, result)
+    row_dialog(session, result)

@@ -1,6 +1,7 @@
 """What each cluster is, which rows stand for it, and which columns made it."""
 
 from fuzzyapp.ui import explaining
+from fuzzyapp.ui.row_panel import row_dialog
 from fuzzyapp.ui.session import current
 from fuzzyapp.ui.summary import summary
 from fuzzyapp.ui.text import showing_errors
@@ -19,3 +20,4 @@ summary(session, result)
 tab, place = lazy_tabs(session, "tab_explain", list(TABS))
 with place, showing_errors():
     TABS[tab](session, result)
+    row_dialog(session, result)

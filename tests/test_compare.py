@@ -52,7 +52,7 @@ def test_a_contender_that_cannot_run_leaves_the_others(monkeypatch):
 def test_pinned_runs_compare_with_later_ones():
     results = [fit(every_kind(), make_settings("cmeans", {"n_clusters": count})) for count in (3, 2)]
     frame = Comparison(tuple(map(pin, results))).frame()
-    assert frame["Run"].tolist() == ["Fuzzy c-means, Clusters 3", "Fuzzy c-means, Clusters 2"]
+    assert frame["Run"].tolist() == ["Fuzzy c-means, 3 clusters", "Fuzzy c-means, 2 clusters"]
     assert frame["ARI with first"][1] == agreement(results[0].labels, results[1].labels).ari < 1
 
 

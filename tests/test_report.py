@@ -35,7 +35,7 @@ class Page(HTMLParser):
 def test_the_report_tells_the_result_and_refers_to_nothing_outside():
     result = fit(every_kind(), make_settings("peaks"))
     page = Page(html_report(result, {1: "middling"}, "Shops"))
-    for words in ["Shops", "1: middling", "ARI 1.000", "Suggested: Clusters 3", "Every cluster holds up", "midpoints"]:
+    for words in ["Shops", "1: middling", "ARI 1.000", "Suggested: 3 clusters", "Every cluster holds up", "midpoints"]:
         assert words in page.text
     assert all(profile.sentence in page.text for profile in profiles(result))
     assert result.choices["n_clusters"].reason in page.text

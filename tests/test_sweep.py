@@ -19,6 +19,7 @@ from fuzzyapp.methods import fit
 from fuzzyapp.parallel import map_fits
 from fuzzyapp.quality import indices
 from fuzzyapp.reading import to_frame
+from fuzzyapp.samples import generate
 from fuzzyapp.settings import make_settings
 from fuzzyapp.stability import stability
 from fuzzyapp.sweep import sweep, sweepable
@@ -39,7 +40,8 @@ def blobs(*centres, rows=40):
 def test_a_count_sweep_suggests_the_true_count(method):
     found = sweep(clustered(method, blobs((0, 0), (20, 0), (0, 20), (20, 20)), n_clusters=2), "n_clusters")
     assert found.suggested.values == {"n_clusters": 4}
-    assert found.verdict.startswith("Suggested: Clusters 4.")
+    assert replace(found, own_count=None).suggested == found.suggested
+    assert found.verdict.startswith("Suggested: 4 clusters")
     assert found.frame()["Clusters found"].tolist() == list(range(2, 11))
 
 
@@ -73,7 +75,13 @@ def test_disagreement_is_said():
     assert not found.disagree and "All six indices agree" in found.verdict
     split = replace(found, trials=(replace(two, indices=replace(two.indices, xie_beni=0.0)), three))
     assert split.disagree
-    assert split.verdict == "Suggested: Clusters 3. The indices disagree: Xie-Beni would choose Clusters 2."
+    assert "The indices disagree: Xie-Beni would choose 2 clusters." in split.verdict
+
+
+def test_round_indices_do_not_overrule_a_method_that_follows_shapes():
+    found = sweep(clustered("peaks", generate("moons")), "n_clusters")
+    assert found.verdict.startswith("Suggested: 2 clusters, the method's own choice. The indices disagree")
+    assert found.suggested not in found.favoured("silhouette")
 
 
 def test_a_map_holds_the_count_and_never_suggests_a_collapse():
@@ -118,9 +126,10 @@ def test_the_row_between_two_clusters_is_the_least_stable():
     assert (found.by_row * 16).tolist() == pytest.approx(np.round(found.by_row * 16))
 
 
-def test_stability_states_its_sample_picked_centres_and_failed_draws():
-    sampled = stability(clustered("peaks", centres=[0, 1, 2]), draws=5, most_rows=45)
-    assert len(sampled.rows) < 60 and "of 60 rows" in sampled.notes[0] and "Picked centres" in sampled.notes[1]
+def test_stability_states_its_sample_picked_centres_and_failed_draws(monkeypatch):
+    monkeypatch.setattr("fuzzyapp.stability._MOST_ROWS", 45)
+    sampled = stability(clustered("peaks", every_kind(100), centres=[0, 1, 2]), draws=5)
+    assert len(sampled.rows) < 100 and "of 100 rows" in sampled.notes[0] and "Picked centres" in sampled.notes[1]
     table = FuzzyTable.from_array(np.array([[0.0]] * 5 + [[1.0]] * 4 + [[9.0]]))
     assert stability(clustered(table=table, n_clusters=3)).notes[0].startswith("4 draws could not be clustered")
 
@@ -172,7 +181,7 @@ def test_the_command_takes_the_method_from_the_parameter(file, capsys):
     out, err = capsys.readouterr()
     frame = pd.read_csv(io.StringIO(out))
     assert frame[["Clusters", "Vagueness K"]].to_numpy().tolist() == [[n, k] for n in (2, 3, 4) for k in (0, 0.5)]
-    assert "Suggested: Clusters 3" in err
+    assert "Suggested: 3 clusters" in err
     assert main(["sweep", file, "--method", "balls", "--over", "cutoff"]) == 2
     assert main(["sweep", file, "-o", file]) == 2
 

@@ -88,6 +88,6 @@ def _sweep(result: Result, ranges: dict[str, list[float] | None]) -> pd.DataFram
 
 
 def _stability(result: Result, draws: int) -> pd.DataFrame:
-    found = stability(result, draws, most_rows=None)
+    found = stability(result, draws, every_row=True)
     say("\n".join([found.verdict, found.frame().to_string(index=False, float_format="{:.2f}".format), *found.notes]))
     return found.rows_frame(result.table).sort_index()

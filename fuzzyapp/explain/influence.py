@@ -8,7 +8,7 @@ import pandas as pd
 from fuzzyapp.arrays import Floats, Ints
 from fuzzyapp.cache import cached
 from fuzzyapp.columns import Numbers
-from fuzzyapp.compare import held_count
+from fuzzyapp.compare import compares_every_pair, held_count
 from fuzzyapp.errors import DataError
 from fuzzyapp.explain.profiling import by_column, column_variances, explained_variance
 from fuzzyapp.export import written_frame
@@ -31,13 +31,9 @@ def distance_parts(result: Result, rows: Ints, others: Ints) -> Floats:
     """(len(rows), len(others), columns in use) each column's part of the squared distance that the fit used."""
     space = result.space
     here, there = space.table.take(rows), space.table.take(others)
-    if _in_paper_distance(result):
+    if compares_every_pair(result.settings):
         return _paper_parts(space, here, there)
     return by_column(space, (space.transform(here)[:, None] - space.transform(there)) ** 2)
-
-
-def _in_paper_distance(result: Result) -> bool:
-    return result.settings.published and result.settings.method == "peaks"
 
 
 def _paper_parts(space: Space, here: FuzzyTable, there: FuzzyTable) -> Floats:
@@ -69,7 +65,7 @@ def column_shares(result: Result) -> pd.DataFrame:
     # A missing cell sits at the mean, where it adds no variance.
     sizes = column_variances(result.space) * [1 - table[name].missing.mean() for name in used]
     note = ""
-    if _in_paper_distance(result):
+    if compares_every_pair(result.settings):
         rows = seeded_rows(len(table), int(np.clip(np.sqrt(_PAPER_PARTS / len(used)), 30, 500)))
         sizes = distance_parts(result, rows, rows).sum(axis=(0, 1))
         note = f"Shares are from a seeded {len(rows)} of {len(table):,} rows." if len(rows) < len(table) else ""
@@ -105,7 +101,7 @@ def midpoint_comparison(result: Result) -> MidpointComparison:
     if not any(isinstance(column, Numbers) and column.kind != "crisp" for column in table.columns):
         verdict = "This table has no intervals or fuzzy numbers, so its midpoints are the table itself."
         return MidpointComparison(verdict, result.labels, np.arange(0), 1.0)
-    if _in_paper_distance(result):
+    if compares_every_pair(result.settings):
         # The paper measures fuzzy and crisp values on different scales, so a given L* would not carry over.
         settings = settings.replace(cutoff=None)
     midpoints = _midpoints(table)

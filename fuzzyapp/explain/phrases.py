@@ -29,7 +29,10 @@ def _range(column: Numbers, rows: Ints) -> str:
     low, high = _span(lows, highs)
     if low == high:
         return f"{'always' if lows.min() == highs.max() else 'mostly'} {number_text(low, 10)}"
-    decimals = 1 - math.floor(math.log10(high - low))
+    # Enough digits to place each end within an eighth of the range.
+    decimals = -math.floor(math.log10((high - low) / 4))
+    if low.is_integer() and high.is_integer():
+        decimals = min(decimals, 0)
     return f"about {_rounded(low, decimals)} to {_rounded(high, decimals)}"
 
 
@@ -39,8 +42,11 @@ def _span(lows: Floats | Ints, highs: Floats | Ints) -> tuple[Any, Any]:
 
 
 def _rounded(value: float, decimals: int) -> str:
-    value = round(float(value), decimals)
-    return f"{value:,.0f}" if 10_000 <= abs(value) < 1e15 and decimals <= 0 else number_text(value)
+    value = round(float(value), decimals) + 0.0
+    if decimals > 6 or abs(value) >= 1e15:
+        return number_text(value)
+    # Years take no thousands separator.
+    return f"{value:{',' if abs(value) >= 10_000 else ''}.{max(decimals, 0)}f}"
 
 
 def _tendency(pair: Numbers) -> str:

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-BLOCK_CELLS = 250_000
+BLOCK_CELLS = 1_000_000
 
 Cells: TypeAlias = pa.Array | pa.ChunkedArray
 

@@ -9,19 +9,20 @@ from fuzzyapp.compare import CONTENDERS, Comparison, Run, compare, describe, tim
 from fuzzyapp.errors import DataError
 from fuzzyapp.export import csv_bytes
 from fuzzyapp.figures.comparison import labels_scatter, stability_bars, sweep_figure
+from fuzzyapp.figures.style import note_of
 from fuzzyapp.quality import INDICES, confusion, match_clusters
 from fuzzyapp.recipe import Recipe
 from fuzzyapp.result import Result
 from fuzzyapp.settings import METHODS, PARAMS
-from fuzzyapp.stability import MOST_ROWS, STABLE, stability
+from fuzzyapp.stability import STABLE, stability, usual_rows
 from fuzzyapp.sweep import Sweep, Trial, sweep, sweepable
 from fuzzyapp.ui.chart import Picked, chart
+from fuzzyapp.ui.row_panel import open_row
 from fuzzyapp.ui.session import Session
 from fuzzyapp.ui.tables import fraction_column, row_list, show_frame
 from fuzzyapp.ui.text import plain, show_notes
-from fuzzyapp.ui.views import plane_of, row_view, select_row
+from fuzzyapp.ui.views import plane_of
 from fuzzyapp.ui.widgets import bound, download, lazy_tabs
-from fuzzyapp.wording import counted
 
 # Pinned runs are recipes in the view, so a saved project keeps them.
 _PINS = tuple(f"pin_{slot}" for slot in "abcd")
@@ -40,14 +41,12 @@ def side_by_side_tab(session: Session, result: Result) -> None:
     places = [place for _ in found.runs[::_CHARTS_ACROSS] for place in st.columns(min(len(found.runs), _CHARTS_ACROSS))]
     for position, (place, run) in enumerate(zip(places, found.runs, strict=False)):
         figure = labels_scatter(plane, match_clusters(run.labels, result.labels)[run.labels])
+        sampled = note_of(figure)
         figure["layout"] |= {"meta": {}, "margin": {"l": 10, "r": 10, "t": 4, "b": 10}}
         with place, st.container(gap=None):
             st.markdown(f"**{plain(run.title)}**", wrap=False)
-            chart(figure, f"run_{position}", "", 205, partial(select_row, session), revision=result.table.key)
-    st.caption(
-        "Colours are matched to the first chart. Each run's indices use its own distance, so compare them with care."
-        + plain(f" Charts and indices use samples. {found.runs[0].indices.note}") * bool(found.runs[0].indices.note)
-    )
+            chart(figure, f"run_{position}", "", 205, partial(open_row, session), revision=result.table.key)
+    st.caption(plain(f"Colours are matched to the first chart, so a change of colour is a disagreement. {sampled}"))
     _details(session, result, found)
 
 
@@ -70,8 +69,14 @@ def _contender_controls(session: Session, result: Result) -> tuple[list[str], bo
             label_visibility="collapsed",
         )
         advice = "Give every method this number of clusters. Otherwise each chooses its own."
-        change = lambda same: session.look(own_counts=None if same else 1)  # noqa: E731
-        bound(st.toggle, "Same count", "same_count", same_count, change, help=advice)
+        bound(
+            st.toggle,
+            "Same count",
+            "same_count",
+            same_count,
+            lambda same: session.look(own_counts=int(not same)),
+            help=advice,
+        )
         _pin_buttons(session)
     if len(result.labels) > _SLOW_QUADRATIC_ROWS:
         st.caption(
@@ -114,19 +119,22 @@ def _with_pins(session: Session, found: Comparison) -> Comparison:
 
 def _details(session: Session, result: Result, found: Comparison) -> None:
     known = ["Known classes"] if found.runs[0].known else []
-    tab, place = lazy_tabs(session, "tab_runs", ["Scores", "Agreement", *known, "Notes", "Row"])
+    tab, place = lazy_tabs(session, "tab_runs", ["Scores", "Indices", "Agreement", *known, "Notes"])
     with place:
         if tab == "Scores":
-            show_frame(found.frame(), _index_columns() | {"Run": st.column_config.TextColumn(pinned=True)})
+            show_frame(found.frame().drop(columns=list(_index_columns())[1:]), _index_columns())
+        elif tab == "Indices":
+            show_frame(found.frame()[["Run", *_index_columns()]], _index_columns())
+            st.caption("Each run is measured in its own distance, so only runs with the same scaling compare fairly.")
         elif tab == "Agreement":
             show_frame(found.agreements().reset_index(names="ARI between runs"))
         elif tab == "Notes":
             notes = [f"{run.title}: {note}" for run in found.runs for note in run.notes]
             show_notes(notes or ["No run has anything to report."])
-        elif tab == "Row":
-            row_view(session, result)
         else:
             _confusion(result, found.runs)
+        if tab in ("Scores", "Indices") and (note := found.runs[0].indices.note):
+            st.caption(plain(f"Indices: {note}"))
 
 
 def _confusion(result: Result, runs: tuple[Run, ...]) -> None:
@@ -200,8 +208,10 @@ def stability_tab(session: Session, result: Result) -> None:
     if result.n_clusters == 1:
         st.info("A single cluster cannot come apart. Ask for two or more clusters to test them.")
         return
-    every = len(result.labels) > MOST_ROWS and st.toggle("Use every row", help="Slower, but no row is left unjudged.")
-    found = stability(result, most_rows=None if every else MOST_ROWS)
+    every = len(result.labels) > usual_rows(result) and st.toggle(
+        "Use every row", help="Slower, but no row is left unjudged."
+    )
+    found = stability(result, every_row=every)
     st.markdown(plain(found.verdict))
     show_notes(found.notes)
     clusters, rows = st.columns(2, gap="medium")
@@ -211,15 +221,15 @@ def stability_tab(session: Session, result: Result) -> None:
         chart(stability_bars(found, session.names), "stability", reading, 250)
         show_frame(found.frame(session.names), {"Stability": fraction_column(), "Rows that stay": fraction_column()}, 6)
     with rows:
-        reading = f"Ringed: {counted(len(unsteady), 'row')} that moved in a quarter of the draws or more."
+        reading = f"Rings mark the rows that moved in a quarter of the draws or more: {len(unsteady) or 'none'}."
         figure = labels_scatter(plane_of(session, result), result.labels, unsteady)
-        chart(figure, "unsteady", reading, 250, partial(select_row, session), revision=result.table.key)
-        row_list(session, found.rows_frame(result.table, _LISTED_ROWS), "unsteady", 6)
+        chart(figure, "unsteady", reading, 250, partial(open_row, session), revision=result.table.key)
+        if moving := int((found.by_row < 1).sum()):
+            listed = found.rows_frame(result.table, min(moving, _LISTED_ROWS))
+            row_list(listed, "unsteady", partial(open_row, session), 4)
         download(
             "Every row's stability",
             lambda: csv_bytes(found.rows_frame(result.table).sort_index()),
             "stability.csv",
             type="tertiary",
         )
-    if session.row is not None:
-        row_view(session, result)

@@ -12,11 +12,11 @@ from fuzzyapp.figures.style import colour, note_of
 from fuzzyapp.result import Result
 from fuzzyapp.settings import PARAMS
 from fuzzyapp.ui.chart import chart
-from fuzzyapp.ui.row_panel import row_panel
+from fuzzyapp.ui.row_panel import open_row, row_panel
 from fuzzyapp.ui.session import Session
 from fuzzyapp.ui.tables import fraction_column, frame_layout, row_list
 from fuzzyapp.ui.text import plain
-from fuzzyapp.ui.views import plane_of, row_view, select_row
+from fuzzyapp.ui.views import plane_of
 from fuzzyapp.ui.widgets import bound
 from fuzzyapp.wording import counted
 
@@ -68,14 +68,17 @@ def _heading(session: Session, profile: explain.Profile) -> None:
 
 
 def rows_tab(session: Session, result: Result) -> None:
+    def choose(row: int) -> None:
+        session.look(row=row)
+
     lists, panel = st.columns([6, 5], gap="medium")
     typical, ambiguous = explain.typical_rows(result), explain.ambiguous_rows(result, 20)
     with lists:
         st.markdown("**Most typical**, for each cluster", help="Highest membership, then deepest inside the cluster.")
-        row_list(session, typical, "typical", 7)
+        row_list(typical, "typical", choose, 7)
         if len(ambiguous):
             st.markdown("**Most ambiguous**", help="The rows whose two largest memberships are closest.")
-            row_list(session, ambiguous, "ambiguous", 7)
+            row_list(ambiguous, "ambiguous", choose, 7)
     with panel:
         row = int((ambiguous if len(ambiguous) else typical).index[0]) if session.row is None else session.row
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -85,7 +88,7 @@ def rows_tab(session: Session, result: Result) -> None:
                 "Row number",
                 "row_number",
                 row + 1,
-                lambda number: session.look(row=number - 1),
+                lambda number: choose(number - 1),
                 min_value=1,
                 max_value=len(result.labels),
                 label_visibility="collapsed",
@@ -130,12 +133,8 @@ def midpoints_tab(session: Session, result: Result) -> None:
     for place, (name, labels, reading) in zip(st.columns(2), views, strict=True):
         with place:
             figure = labels_scatter(plane, labels, found.moved)
-            chart(figure, name, reading, 300, partial(select_row, session), revision=result.table.key)
-    listed, panel = st.columns([6, 5], gap="medium")
+            chart(figure, name, reading, 300, partial(open_row, session), revision=result.table.key)
     if len(found.moved):
-        with listed:
-            row_list(session, found.moved_frame(result, _LISTED_ROWS), "moved", 6)
-            if len(found.moved) > _LISTED_ROWS:
-                st.caption(f"The first {_LISTED_ROWS:,} of {len(found.moved):,} rows that change cluster.")
-    with panel:
-        row_view(session, result)
+        row_list(found.moved_frame(result, _LISTED_ROWS), "moved", partial(open_row, session), 5)
+    if len(found.moved) > _LISTED_ROWS:
+        st.caption(f"The first {_LISTED_ROWS:,} of {len(found.moved):,} rows that change cluster.")

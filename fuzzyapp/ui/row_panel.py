@@ -8,9 +8,9 @@ from fuzzyapp.explain import explain_row
 from fuzzyapp.figures.profiles import pull_bars
 from fuzzyapp.figures.style import cluster_name
 from fuzzyapp.result import Result
-from fuzzyapp.ui.chart import chart
-from fuzzyapp.ui.session import current
-from fuzzyapp.ui.tables import fraction_column, show_frame
+from fuzzyapp.ui.chart import Picked, chart
+from fuzzyapp.ui.session import Session, current
+from fuzzyapp.ui.tables import show_frame
 from fuzzyapp.ui.text import plain
 
 
@@ -21,11 +21,23 @@ def row_panel(result: Result, row: int) -> None:
         figure = pull_bars(explanation, names)
         reading = f"The longer the bar, the harder that column pulls. {explanation.basis}"
         chart(figure, "pulls", reading, 44 + 20 * len(figure["data"][0]["x"]))
-    values, memberships = st.columns(2)
+    values, memberships = st.columns([3, 2], gap="xsmall")
     with values:
         show_frame(explanation.columns[["Column", "Value"]], most_rows=5)
     with memberships:
         order = np.argsort(-explanation.memberships, kind="stable")
         clusters = [cluster_name(int(cluster), names) for cluster in order]
         frame = pd.DataFrame({"Cluster": clusters, "Membership": explanation.memberships[order]})
-        show_frame(frame, {"Membership": fraction_column()}, most_rows=5)
+        show_frame(frame, most_rows=5)
+
+
+def open_row(session: Session, picked: Picked | int) -> None:
+    """A click's handler on a page that has no room for the panel: `row_dialog` then shows it."""
+    if rows := [picked] if isinstance(picked, int) else picked.rows(len(session.table())):
+        session.look(row=rows[0])
+        session.kept["row_asked"] = True
+
+
+def row_dialog(session: Session, result: Result) -> None:
+    if session.kept.pop("row_asked", False) and session.row is not None:
+        st.dialog("Why this row is there", width="medium")(row_panel)(result, session.row)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import PurePath
 
 import pandas as pd
@@ -44,7 +45,7 @@ def files_tab(session: Session, result: Result) -> None:
         offer("Rows as CSV", lambda: export.csv_bytes(export.rows_frame(result, names)), f"{stem}-clusters.csv")
         try:
             export.check_workbook_size(result)
-            offer("Excel workbook", lambda: export.xlsx_bytes(result, names), f"{stem}-clusters.xlsx")
+            offer("Excel", lambda: export.xlsx_bytes(result, names), f"{stem}-clusters.xlsx")
         except DataError as error:
             rows.caption(plain(str(error)))
         offer("Prototypes", lambda: export.csv_bytes(export.prototypes_frame(result, names)), f"{stem}-prototypes.csv")
@@ -60,7 +61,7 @@ def files_tab(session: Session, result: Result) -> None:
             # Here they show their progress, and the download then finds them done.
             report.run_checks(result)
         with button:
-            build = lambda: report.html_report(result, names, title, plane, checks)  # noqa: E731
+            build = partial(report.html_report, result, names, title, plane, checks)
             offer("HTML report", build, f"{stem}-report.html", type="primary")
     about = "The data and all settings in one file. Drop it on the sidebar to carry on where you left off."
     with _card(saved, "save", "Project", about):
@@ -74,7 +75,7 @@ def files_tab(session: Session, result: Result) -> None:
 
 def _card(place: DeltaGenerator, icon: str, title: str, about: str) -> DeltaGenerator:
     place.markdown(f":material/{icon}: **{title}**  \n{about}")
-    return place.container(horizontal=True, vertical_alignment="center")
+    return place.container(horizontal=True, vertical_alignment="center", gap="xsmall")
 
 
 def _stem(file: RawFile) -> str:
