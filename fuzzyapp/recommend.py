@@ -1,11 +1,22 @@
-"""Picks a method for the table at hand, and says why."""
+"""Picks a method for the table at hand, and says why.
+
+It tries c-means and a density method. The density methods follow any shape, so c-means is chosen only where it loses
+nothing. A small table is tried whole, and the fit that follows then finds its result already cached.
+"""
 
 from dataclasses import dataclass
 
+from fuzzyapp import methods
 from fuzzyapp.cache import cached, remembering
 from fuzzyapp.geometry import Geometry, build_space
-from fuzzyapp.methods.cmeans_count import choose_count, is_structured
+from fuzzyapp.params import params_of
+from fuzzyapp.quality import agreement
+from fuzzyapp.sampling import seeded_rows
+from fuzzyapp.settings import make_settings
 from fuzzyapp.table import FuzzyTable
+
+_MOST_TRIED_ROWS = 5000
+_SAME_CLUSTERS = 0.97
 
 
 @dataclass(frozen=True)
@@ -17,7 +28,20 @@ class Recommendation:
 @cached
 @remembering()
 def recommend(table: FuzzyTable, n_clusters: int | None = None, geometry: Geometry | None = None) -> Recommendation:
+    """The method to use with default settings. Known classes play no part."""
     space = build_space(table, geometry)
-    if len(table) < 200 or is_structured(space, int(choose_count(space, 0).value), 0):
-        return Recommendation("cmeans", "Round clusters describe this table well.")
-    return Recommendation("peaks", "The rows form no round clusters, so density is the better guide.")
+    values = {name: getattr(space.geometry, name) for name in params_of(Geometry)} | {"n_clusters": n_clusters}
+    large = len(space.distinct) > _MOST_TRIED_ROWS
+    tried = table.take(space.distinct.first[seeded_rows(len(space.distinct), _MOST_TRIED_ROWS)]) if large else table
+    by_density = "balls" if large else "peaks"
+    shaped, rounded = (methods.fit(tried, make_settings(method, values)) for method in (by_density, "cmeans"))
+    basis = f" Judged on a seeded sample of {len(tried):,} rows." if large else ""
+
+    if n_clusters is None and not shaped.structured:
+        return Recommendation("cmeans", f"Density shows no gaps, so graded, round clusters describe it best.{basis}")
+    if agreement(shaped.labels, rounded.labels).ari >= _SAME_CLUSTERS:
+        return Recommendation("cmeans", f"The clusters are round: the simplest method finds the same ones.{basis}")
+    speed = ", and balls are quick on many rows" if large else ""
+    return Recommendation(
+        by_density, f"Round clusters of equal spread do not fit; density follows any shape{speed}.{basis}"
+    )

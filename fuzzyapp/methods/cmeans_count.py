@@ -3,12 +3,13 @@
 import numpy as np
 
 from fuzzyapp import progress
+from fuzzyapp.arrays import Floats
 from fuzzyapp.cache import cached
 from fuzzyapp.geometry import Space
 from fuzzyapp.methods.cmeans_rows import Values, batch_for, batch_of, principal_variances, search_rows
 from fuzzyapp.methods.cmeans_starts import best_k_means, ladder
 from fuzzyapp.methods.graph import components
-from fuzzyapp.methods.valleys import chance_depth, is_plain_cloud, lattice_steps, valley_depths
+from fuzzyapp.methods.valleys import chance_depth, lattice_steps, valley_depths
 from fuzzyapp.result import Choice
 from fuzzyapp.sampling import seeded_rows
 
@@ -22,8 +23,7 @@ _CANDIDATES = 4
 # Even rows are drawn until there are this many in all, to average out their own luck.
 _EVEN_ROWS = 1000
 _MOST_DRAWS = 8
-# A long tail also leaves k-means less than an even box does, but seldom by this much.
-_TIGHTER_THAN_SKEW = 0.6
+_CLEAR_TIGHTNESS = 0.05
 
 
 @cached
@@ -62,18 +62,30 @@ def _only_a_few_values(space: Space) -> bool:
 
 @cached
 def _is_clear(space: Space, count: int, seed: int) -> bool:
-    """Clusters are clear if they are very tight, if a valley parts them, or if they are tight and no mere skew."""
+    """Clusters are clear if they are tighter than an even spread or a long tail would give, or a valley parts them."""
     if not 1 < count <= _MOST_CLUSTERS:
         return False
-    if (tight := tightness(space, count, seed)) > _TIGHTER_THAN_SKEW:
+    if tightness(space, count, seed) > max(_tail_weight(space, seed), _CLEAR_TIGHTNESS):
         return True
     taken = seeded_rows(len(space.distinct), search_rows(), seed)
     points, weights = space.points[space.distinct.first[taken]], space.distinct.weights[taken]
     nearest = Values.crisp(points).nearest(np.arange(len(points)), best_k_means(space, count, seed)[0])[0]
     cells = np.unique(nearest, return_inverse=True)[1]
     shallow = valley_depths(points, weights, cells, lattice_steps(points)) < chance_depth(weights.sum())
-    parted = components(len(shallow), np.argwhere(shallow)).any()
-    return bool(parted or (tight > 0 and not is_plain_cloud(points, weights, space.owners)))
+    return bool(components(len(shallow), np.argwhere(shallow)).any())
+
+
+@cached
+def _variances(space: Space, seed: int) -> Floats:
+    batch = batch_for(space, False, search_rows(), seed)
+    return principal_variances(batch.centred, batch.weights)
+
+
+def _tail_weight(space: Space, seed: int) -> float:
+    """The log of the rows' fourth moment over a Gaussian's. About this much tightness comes from skew alone."""
+    batch, variances = batch_for(space, False, search_rows(), seed), _variances(space, seed)
+    squares, shares = np.square(batch.centred).sum(axis=1) / variances.sum(), variances / variances.sum()
+    return float(np.log(np.average(squares**2, weights=batch.weights) / (1 + 2 * shares @ shares)))
 
 
 @cached
@@ -83,8 +95,7 @@ def tightness(space: Space, count: int, seed: int) -> float:
     Of all shapes with one mode, an even one is about the easiest to split. Both are measured only along the
     count - 1 widest axes, which are all that the centres can span: other columns would drown the difference.
     """
-    batch = batch_for(space, False, search_rows(), seed)
-    variances = principal_variances(batch.centred, batch.weights)
+    batch, variances = batch_for(space, False, search_rows(), seed), _variances(space, seed)
     spanned = variances[: count - 1]
     left = best_k_means(space, count, seed)[1] / batch.weights.sum() - variances[count - 1 :].sum()
     sampled = len(batch) < len(space.distinct)

@@ -62,9 +62,10 @@ class PublishedPeaks(PeaksResult):
         return self._node_grades[np.where(equal < 0, nearest, equal)]
 
     def isolation(self) -> Floats:
-        """Delta for a row of low density, as outliers are read off the decision graph; all others lie within L*."""
+        """Delta for a row of low density, as outliers are read off the decision graph, on top of a usual reach."""
         delta = self.delta[self.nodes.distinct.first][self.nodes.distinct.of_row]
-        return self.cutoff + np.where(self.rho < np.median(self.rho) / 4, delta, 0)
+        usual = max(self.cutoff, 3 * float(np.percentile(delta, 75)))
+        return usual + np.where(self.rho < np.median(self.rho) / 4, delta, 0)
 
     def distances(self, rows: Ints, others: Ints) -> Floats:
         nodes, of_row = self.nodes.rows, self.nodes.distinct.of_row
