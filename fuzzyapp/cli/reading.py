@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from fuzzyapp.reading import Schema
 
 _DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " ", "none": ""}
+_KINDS = "crisp, interval, triangular, trapezoidal, gaussian, linguistic, set or category"
 _MARKS = {"point": ".", "comma": ","}
 
 
@@ -31,12 +32,12 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
         columns.add_argument(flag, dest=dest, action="append", metavar="COLUMN", help=advice)
     fuzzy = parser.add_argument_group("making data fuzzy")
     for group, flag, dest, form, advice in (
-        (columns, "--kind", "kinds", "COLUMN=KIND", "crisp, interval, triangular, trapezoidal, gaussian, linguistic, set or category"),
+        (columns, "--kind", "kinds", "COLUMN=KIND", _KINDS),
         (columns, "--join", "join", "NAME=A,B", "read two to four columns, lowest first, as one fuzzy value"),
-        (columns, "--scale", "scales", "COLUMN=SCALE", "a built-in scale, or words from lowest to highest with commas; also over codes"),
-        (fuzzy, "--tolerance", "tolerances", "COLUMN=AMOUNT", "widen by a number, by a percentage, or by another column"),
+        (columns, "--scale", "scales", "COLUMN=SCALE", "a built-in scale, or words from lowest to highest with commas"),
+        (fuzzy, "--tolerance", "tolerances", "COLUMN=AMOUNT", "widen by a number, a percentage or another column"),
         (fuzzy, "--average", "average", "NAME=A,B", "the fuzzy mean of several columns, such as one per rater"),
-    ):  # fmt: skip
+    ):
         group.add_argument(flag, dest=dest, action="append", type=_assignment, metavar=form, help=advice)
     fuzzy.add_argument(
         "--group-by", action="append", metavar="COLUMN", help="make one row of the rows that share a key"

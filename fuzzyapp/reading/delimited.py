@@ -5,6 +5,7 @@ import csv
 import io
 import re
 from array import array
+from itertools import chain, islice
 
 import chardet
 import numpy as np
@@ -13,10 +14,16 @@ import pyarrow.csv
 
 from fuzzyapp import limits, progress
 from fuzzyapp.arrays import Ints
+from fuzzyapp.blocks import map_blocks
 from fuzzyapp.errors import DataError
 from fuzzyapp.reading.files import TEXT, RawFile, Sheet, check_size
 
-_HEAD_BYTES = 2**18
+_HEAD_BYTES = 2**16
+_BLOCK_BYTES = 4 * limits.MB
+_HIDDEN = str.maketrans("", "", "\"'\\\0")
+# A table has little prose to tell encodings apart by, so only the common ones compete.
+_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1254 cp932 gb18030"
+_TEXT_CODEC = re.compile(r"ascii|utf|cp|iso|mac|koi|euc|gb|big5|shift|tis|johab")
 _DECLARED = re.compile(rb'"?sep=([,;\t|: ])"?[,;\t]*(?:\r\n?|\n)', re.I)
 # A quoted cell, or else a fuzzy cell in brackets.
 _ENCLOSED = re.compile(r'"(?:[^"]|"")*+"|N?[\[({][^\[\](){}"\t\r\n]{1,2000}[\])}]')
@@ -27,8 +34,8 @@ def text_sheet(file: RawFile, encoding: str | None, delimiter: str | None) -> Sh
     data = _as_utf8(file, encoding)
     if declared := _DECLARED.match(data):
         data, delimiter = data[declared.end() :], declared[1].decode() if delimiter is None else delimiter
-    lines = re.split(r"\r\n?|\n", data[:_HEAD_BYTES].decode(errors="ignore"))
-    lines = [line for line in (lines[:-1] or lines if len(data) > _HEAD_BYTES else lines) if line.strip()][:60]
+    found = islice(re.finditer(rb"[^\r\n]+", data[:_BLOCK_BYTES]), 60)
+    lines = [line for match in found if (line := match[0].decode(errors="ignore")).strip()]
     if not lines:
         raise DataError(f"'{file.name}' is empty.")
     if delimiter is None:
@@ -54,17 +61,23 @@ def text_sheet(file: RawFile, encoding: str | None, delimiter: str | None) -> Sh
 
 def _as_utf8(file: RawFile, encoding: str | None) -> bytes:
     data = file.data
-    encoding = (
-        encoding
-        or chardet.detect(data, max_bytes=len(data) + 1, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
-    )
+    # Only the part with letters beyond ASCII tells an encoding, and it may lie deep in the file.
+    telling = next((i for i in range(0, len(data), _HEAD_BYTES) if not data[i : i + _HEAD_BYTES].isascii()), None)
+    sample = data[:_HEAD_BYTES] if telling is None else data[telling : telling + 2 * _HEAD_BYTES]
+    encoding = encoding or chardet.detect(sample, include_encodings=_ENCODINGS.split())["encoding"]
     if encoding is None:
         raise DataError(f"'{file.name}' is not a table. Use CSV, TSV, plain text, XLSX, XLS, ODS or Parquet.")
     try:
         name = codecs.lookup(encoding).name
-        if name in ("punycode", "idna"):
+        if name == "ascii" and telling is None:
+            return data
+        # Python also lists codecs such as zlib and punycode, which are slow or are not for text.
+        if not _TEXT_CODEC.match(name):
             raise LookupError(name)
-        return data if name == "ascii" and data.isascii() else data.decode(name).removeprefix("\ufeff").encode()
+        pieces = (data[i : i + _HEAD_BYTES] for i in range(0, len(data), _HEAD_BYTES))
+        text = io.BytesIO()
+        text.writelines(piece.replace("\ufeff", "").encode() for piece in codecs.iterdecode(pieces, name))
+        return text.getvalue()
     except (LookupError, ValueError) as error:
         raise DataError(f"'{file.name}' is not text in '{encoding}'. Name its encoding (--encoding).") from error
 
@@ -73,7 +86,7 @@ def _find_delimiter(lines: list[str]) -> str:
     """Commas, semicolons and spaces also occur inside fuzzy cells, so those are hidden from the detector."""
     import clevercsv
 
-    masked = _SPACED_SIGN.sub("", _ENCLOSED.sub("0", "\n".join(lines))).replace("'", "").replace('"', "")
+    masked = _SPACED_SIGN.sub("", _ENCLOSED.sub("0", "\n".join(lines))).translate(_HIDDEN)
     rows = [line[:2000].strip(" ") for line in masked.split("\n") if not line.startswith("#")] or [masked[:2000]]
     # Under a heading without it, the comma of "1,5" and the semicolons of "1;2;3" are notation.
     worded = "".join(row for row in rows if re.search(r"[^\W\deE]|(?<!\d)[eE]", row)) or masked
@@ -104,43 +117,60 @@ def _protected(text: str, separator: str) -> str:
 def _split(data: bytes, separator: str, width: int) -> tuple[pa.ChunkedArray, ...] | None:
     """None if the lines differ in their number of cells, or a quote is left open."""
     check_size(0, width)
-    names = list(map(str, range(width)))
-    quoted = b'"' in data
-    if quoted and data.count(b'"') % 2:
+    names, sizes = list(map(str, range(width))), []
+    if (cuts := _cuts(data, max(_BLOCK_BYTES, 16_384 * width))) is None:
         return None
-    batches, rows = [], 0
-    try:
-        for batch in pyarrow.csv.open_csv(
-            pa.BufferReader(data),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=max(4 * limits.MB, 4096 * width)),
-            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False),
+
+    def block(index: int, _: int) -> pa.Table:
+        piece = pa.py_buffer(data)[cuts[index] : cuts[index + 1]]
+        table = pyarrow.csv.read_csv(
+            piece,
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(piece) + 1),
+            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT), check_utf8=False),
-        ):
-            check_size(rows := rows + len(batch), width)
-            batches.append(batch)
-            progress.report(len(batches) * 4 * limits.MB / len(data), "Reading the file")
+        )
+        sizes.append(len(table))
+        check_size(sum(sizes), width)
+        return table
+
+    progress.report(0, "Reading the file")
+    try:
+        return tuple(pa.concat_tables(map_blocks(block, len(cuts) - 1, 1)).columns)
     except pa.ArrowInvalid:
         return None
-    return tuple(pa.Table.from_batches(batches).columns)
+
+
+def _cuts(data: bytes, size: int) -> list[int] | None:
+    """Places about `size` apart where a line ends outside quotes. None if the quotes do not pair up."""
+    cuts, start, quotes = [0], 0, 0
+    while start < len(data):
+        stop = data.find(b"\n", start + size) + 1 or len(data)
+        if data.find(b'"', start, stop) >= 0:
+            quotes += int(np.count_nonzero(np.frombuffer(data, np.uint8, stop - start, start) == ord('"')))
+        if quotes % 2 == 0:
+            cuts.append(stop)
+        start = stop
+    return None if quotes % 2 else cuts
 
 
 def _padded(data: bytes, separator: str) -> tuple[bytes, Ints]:
     """The same cells as regular CSV, with short lines filled out, and how many cells each line had."""
     text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
     source = (line.strip(" \t\r\n") + "\n" for line in text) if separator == " " else text
-    reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
+    # A quote that is left open swallows this last line.
+    reader = csv.reader(chain(source, ["end"]), delimiter=separator, skipinitialspace=True)
     lines, widths, width = [], array("l"), 1
     for cells in reader:
         joined = ",".join(cells)
         if joined.count(",") >= len(cells) or '"' in joined or "\n" in joined or "\r" in joined:
-            if reader.line_num > len(lines) + 1 and cells[-1].count(separator) > cells[-1].count("\n") >= 1:
-                raise csv.Error(f"a cell in row {len(lines) + 1} runs on into the rows below")
             joined = ",".join('"' + cell.replace('"', '""') + '"' for cell in cells)
         lines.append(joined)
         widths.append(len(cells) or 1)
         if len(cells) > width or len(lines) % 50_000 == 0:
             check_size(len(lines), width := max(width, len(cells)))
             progress.report(text.buffer.tell() / len(data), "Reading the file")
+    if (lines.pop(), widths.pop()) != ("end", 1):
+        raise csv.Error(f"a cell in row {len(lines) + 1} runs on to the end")
     padded = io.BytesIO()
     for line, count in zip(lines, widths, strict=True):
         padded.write(f"{line}{',' * (width - count)}\n".encode())

@@ -1,14 +1,11 @@
 """Files and DataFrames as columns of text or numbers. Nothing here knows what a heading or a cell means."""
 
 import hashlib
-import io
 import os
-import re
-import zipfile
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +13,7 @@ import pyarrow as pa
 
 from fuzzyapp import limits
 from fuzzyapp.arrays import Ints
+from fuzzyapp.blocks import map_blocks
 from fuzzyapp.columns import number_text
 from fuzzyapp.errors import DataError
 
@@ -33,9 +31,9 @@ class RawFile:
         limits.FILE_MB.check(len(self.data) / limits.MB, "The file")
 
     @classmethod
-    def of(cls, source: "str | os.PathLike[str] | IO[Any] | Self") -> Self:
+    def of(cls, source: "str | os.PathLike[str] | IO[Any] | RawFile") -> "RawFile":
         """From a path or an open file."""
-        if isinstance(source, cls):
+        if isinstance(source, RawFile):
             return source
         if isinstance(source, str | os.PathLike):
             path = Path(source).expanduser()
@@ -51,7 +49,9 @@ class RawFile:
 
     @cached_property
     def key(self) -> str:
-        return hashlib.sha256(self.data).hexdigest()
+        view = memoryview(self.data)
+        blocks = map_blocks(lambda start, stop: hashlib.sha256(view[start:stop]).digest(), len(view), 8 * limits.MB)
+        return hashlib.sha256(b"".join(blocks)).hexdigest()
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +61,8 @@ class Sheet:
     columns: tuple[pa.ChunkedArray, ...]
     headings: tuple[str, ...] | None = None
     """Given where the format has them. Otherwise they are among the rows."""
+    indexed: bool = False
+    """The first column was a DataFrame's index."""
     delimiter: str | None = None
     widths: Ints | None = None
     """How many cells each line had, if they differ."""
@@ -82,20 +84,17 @@ def frame_sheet(frame: pd.DataFrame) -> Sheet:
     index = frame.index
     levels = [index.get_level_values(level) for level in range(index.nlevels)]
     named = [
-        ("id" if level.name is None else level.name, level.to_series())
+        (("index" if "id" in frame.columns else "id") if level.name is None else level.name, level.to_series())
         for level in levels
         if level.name is not None or not pd.api.types.is_numeric_dtype(level)
     ]
-    indexed = len(named) == 1 and named[0][0] not in frame.columns
     headings = [_heading(heading) for heading in [*(name for name, _ in named), *frame.columns]]
-    if indexed and pd.api.types.is_numeric_dtype(named[0][1]):
-        headings[0] += "::name"
     columns = [*(column for _, column in named), *(column for _, column in frame.items())]
-    return Sheet(tuple(map(_arrow_column, columns)), tuple(headings))
+    return Sheet(tuple(map(_arrow_column, columns)), tuple(headings), indexed=len(named) == 1)
 
 
 def _heading(heading: Any) -> str:
-    parts = map(_text, heading if isinstance(heading, tuple) else [heading])
+    parts = map(cell_text, heading if isinstance(heading, tuple) else [heading])
     return " ".join(part for part in parts if part and not part.startswith("Unnamed: "))
 
 
@@ -107,10 +106,11 @@ def _arrow_column(column: pd.Series) -> pa.ChunkedArray:
         return chunked.cast(TEXT).fill_null("") if column.dtype.kind == "O" else chunked.take(np.arange(len(column)))
     if column.dtype.kind == "M":
         return _arrow_column(column.astype("str"))
-    return pa.chunked_array([[_text(value) for value in column.tolist()]], TEXT)
+    return pa.chunked_array([[cell_text(value) for value in column.tolist()]], TEXT)
 
 
-def _text(value: Any) -> str:
+def cell_text(value: Any) -> str:
+    """A Python value in our notation."""
     if isinstance(value, str):
         return value
     if isinstance(value, float):
@@ -118,11 +118,11 @@ def _text(value: Any) -> str:
     if isinstance(value, pd.Interval):
         value = [value.left, value.right]
     if isinstance(value, list | tuple | np.ndarray):
-        return ("({})" if isinstance(value, tuple) else "[{}]").format(", ".join(map(_text, value)))
+        return ("({})" if isinstance(value, tuple) else "[{}]").format(", ".join(map(cell_text, value)))
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{key}: {_text(grade)}" for key, grade in value.items() if grade is not None) + "}"
+        return "{" + ", ".join(f"{key}: {cell_text(grade)}" for key, grade in value.items() if grade is not None) + "}"
     if isinstance(value, set | frozenset):
-        return "{" + ", ".join(sorted(map(_text, value))) + "}"
+        return "{" + ", ".join(sorted(map(cell_text, value))) + "}"
     # A workbook's error cell, such as #DIV/0!, holds its text in `value`.
     return "" if value is None or value is pd.NA or value is pd.NaT else str(getattr(value, "value", value))
 
@@ -146,54 +146,3 @@ def parquet_sheet(file: RawFile) -> Sheet:
         raise
     except (pa.ArrowException, OSError, ValueError, KeyError) as error:
         raise DataError(f"'{file.name}' is not a readable Parquet file: {error}") from error
-
-
-def workbook_sheet(file: RawFile, name: str | None) -> Sheet:
-    """The sheet `name`, or else the first visible one that holds a table."""
-    import python_calamine as calamine
-
-    try:
-        if file.data.startswith(b"PK"):
-            _check_archive(file.data)
-        workbook = calamine.CalamineWorkbook.from_filelike(io.BytesIO(file.data))
-        sheets = sorted(workbook.sheets_metadata, key=lambda sheet: sheet.visible != calamine.SheetVisibleEnum.Visible)
-        names = tuple(sheet.name for sheet in sheets if sheet.typ == calamine.SheetTypeEnum.WorkSheet)
-        if name is not None and name not in names:
-            raise DataError(f"The workbook has no sheet '{name}' (--sheet). Its sheets are: {', '.join(names)}.")
-        chosen = None
-        for title in names if name is None else [name]:
-            sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
-            check_size(sheet.height, sheet.width)
-            if chosen is None or sheet.height * sheet.width > 4 * chosen.height * chosen.width:
-                chosen = sheet
-            # Anything smaller may be a cover page, which gives way to a much larger sheet.
-            if chosen.height >= 10 and chosen.width >= 3:
-                break
-        rows = [] if chosen is None else chosen.to_python()
-    except (DataError, KeyboardInterrupt, SystemExit):
-        raise
-    except BaseException as error:  # A panic in the library's Rust code is not an `Exception`.
-        raise DataError(f"'{file.name}' is not a readable XLSX, XLS or ODS workbook: {error}") from error
-    columns = tuple(pa.chunked_array([list(map(_text, column))], TEXT) for column in zip(*rows, strict=True))
-    return Sheet(columns, name=chosen.name if chosen else None, siblings=names)
-
-
-def _check_archive(data: bytes) -> None:
-    """A sheet is held as a full rectangle, so two far-apart cells in a tiny file could exhaust the memory."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        limits.EXPANDED_MB.check(sum(entry.file_size for entry in archive.infolist()) / limits.MB, "The workbook")
-        for entry in archive.infolist():
-            if "sheet" in entry.filename.lower() and entry.filename.lower().endswith(".xml"):
-                _check_extent(archive.read(entry))
-
-
-def _check_extent(xml: bytes) -> None:
-    last_row, letters = 0, {b"A"}
-    for start in range(0, len(xml), limits.MB):
-        # Only cells with content count: a cell that is merely styled closes its own tag.
-        places = re.findall(rb"\sr=.([A-Z]{1,9})(\d{1,12})[^<>/]{1,200}>", xml[start : start + limits.MB + 300])
-        letters.update(column for column, _ in places)
-        last_row = max([last_row, *map(int, {row for _, row in places})])
-    widest = max(sum((letter - 64) * 26**place for place, letter in enumerate(name[::-1])) for name in letters)
-    check_size(last_row, widest)
-    limits.EXPANDED_MB.check(32 * last_row * widest / limits.MB, "The workbook")

@@ -14,13 +14,15 @@ import pyarrow.compute as pc
 
 from fuzzyapp import limits
 from fuzzyapp.arrays import Ints, Mask
+from fuzzyapp.blocks import map_blocks
 from fuzzyapp.cache import cached, key_of
 from fuzzyapp.errors import DataError
 from fuzzyapp.reading import layout
 from fuzzyapp.reading.delimited import text_sheet
-from fuzzyapp.reading.files import TEXT, RawFile, Sheet, frame_sheet, parquet_sheet, workbook_sheet
+from fuzzyapp.reading.files import TEXT, RawFile, Sheet, frame_sheet, parquet_sheet
 from fuzzyapp.reading.notation import unguarded
 from fuzzyapp.reading.schema import Correction, Schema
+from fuzzyapp.reading.workbooks import workbook_sheet
 
 _HEAD_ROWS = 40
 _FOOT_ROWS = 10
@@ -73,6 +75,8 @@ class Grid:
     notes: tuple[str, ...] = ()
     typed: bool = False
     """From a DataFrame or Parquet, where headings are certain and numbers are numbers."""
+    index: str | None = None
+    """The heading of a DataFrame's index."""
     delimiter: str | None = None
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
@@ -134,7 +138,8 @@ def _digest(sheet: Sheet) -> str:
 def _typed_grid(sheet: Sheet, key: str) -> Grid:
     if not sheet.columns or len(sheet.columns[0]) == 0:
         raise DataError("The table has no rows." if sheet.columns else "The table has no usable column.")
-    return Grid(_named(sheet.headings or (), sheet.columns, key), key, typed=True)
+    columns = _named(sheet.headings or (), sheet.columns, key)
+    return Grid(columns, key, typed=True, index=next(iter(columns)) if sheet.indexed else None)
 
 
 def _framed_grid(sheet: Sheet, key: str, skip: int | None, count: int | None, footer: int | None) -> Grid:
@@ -188,7 +193,7 @@ def _row_span(rows: Ints) -> str:
 def _blank_rows(columns: Sequence[pa.ChunkedArray]) -> Mask:
     blank = np.ones(len(columns[0]), bool)
     for column in columns:
-        blank &= pc.or_(pc.equal(pc.binary_length(column), 0), pc.utf8_is_space(column)).to_numpy()
+        blank &= (pc.binary_length(column).to_numpy() == 0) | pc.utf8_is_space(column).to_numpy()
         if not blank.any():
             break
     return blank
@@ -204,7 +209,7 @@ def _aligned(
     headings: list[str], columns: list[pa.ChunkedArray], width: int, widths: Ints, rows: Ints, notes: list[str]
 ) -> list[str]:
     """Headings for lines that have more or fewer cells than the header's `width`."""
-    spilled = np.flatnonzero(~_blank_rows(columns[width:])) if width < len(columns) else []
+    spilled = np.flatnonzero(~_blank_rows(columns[width:])) if width < len(columns) else rows[:0]
     if len(spilled) and (widths == width + 1).all():
         # R leaves out the heading of the row names. Otherwise the last heading stands over two columns.
         spanning = "" in headings[1:width] and headings[0]
@@ -243,16 +248,24 @@ def _named(headings: Sequence[str], columns: Sequence[pa.ChunkedArray], key: str
     written = [re.sub(r"^Unnamed: \d+$", "", " ".join(unguarded(heading).split())) for heading in headings]
     taken, named = set(written), {}
     repeats: Counter[str] = Counter()
+    longest = map_blocks(lambda place, _: _longest(columns[place]), len(columns), 1)
     for place, (text, column) in enumerate(zip(written, columns, strict=True)):
         heading = stem = text or f"column {place + 1}"
         while heading in named or (heading != text and heading in taken):
             repeats[stem] += 1
             heading = f"{stem}.{repeats[stem]}"
         limits.CELL_LENGTH.check(len(heading), f"The heading of column {place + 1}")
-        if column.type == TEXT and pc.max(pc.binary_length(column)).as_py() > limits.CELL_LENGTH.value:
+        if longest[place] > limits.CELL_LENGTH.value:
             limits.CELL_LENGTH.check(pc.max(pc.utf8_length(column)).as_py(), f"A cell in column '{heading}'")
         named[heading] = Cells(heading, text, column, f"{key} {place}")
     return named
+
+
+def _longest(column: pa.ChunkedArray) -> int:
+    """At least the bytes of the longest cell."""
+    if column.type != TEXT or column.nbytes <= limits.CELL_LENGTH.value:
+        return 0
+    return max(pc.max(pc.binary_length(chunk)).as_py() or 0 for chunk in column.chunks)
 
 
 def corrected(grid: Grid, corrections: Sequence[Correction]) -> Grid:

@@ -25,7 +25,7 @@ class _Pattern:
     """The words that may name each part, lowest value first."""
     spreads: bool = False
     in_order: float = 0.0
-    """The share of rows that must rise from part to part, for words that could mean something else."""
+    """The share of rows that must rise from part to part, since the words may mean something else."""
 
 
 _LOW = "lower low lo min minimum lb inf lowest lowerbound pessimistic mín"
@@ -34,25 +34,23 @@ _CENTRE = "centre center mid midpoint middle"
 _MIDDLE = f"{_CENTRE} mode modal peak likely mean avg average median med medium m"
 _PATTERNS = (
     _Pattern("trapezoidal", ("inf0", "inf1", "sup1", "sup0")),
-    _Pattern("trapezoidal", ("a", "b", "c", "d"), in_order=0.7),
-    _Pattern("trapezoidal", ("a1", "a2", "a3", "a4"), in_order=0.7),
-    _Pattern("trapezoidal", (_LOW, "q1", "q3", _HIGH), in_order=0.7),
-    _Pattern("triangular", (_LOW, _MIDDLE, _HIGH), in_order=0.6),
-    _Pattern("triangular", ("l left", _MIDDLE, "u r h right"), in_order=0.7),
+    _Pattern("trapezoidal", ("a", "b", "c", "d"), in_order=0.5),
+    _Pattern("trapezoidal", ("a1", "a2", "a3", "a4"), in_order=0.5),
+    _Pattern("trapezoidal", (_LOW, "q1", "q3", _HIGH), in_order=0.5),
+    _Pattern("triangular", (_LOW, _MIDDLE, _HIGH), in_order=0.5),
+    _Pattern("triangular", ("l left", _MIDDLE, "u r h right"), in_order=0.5),
     _Pattern("triangular", ("a", "b", "c"), in_order=1),
     _Pattern("triangular", (f"{_CENTRE} mode", "left", "right"), spreads=True),
-    _Pattern("interval", (_LOW, _HIGH)),
+    _Pattern("interval", (_LOW, _HIGH), in_order=0.5),
     _Pattern("interval", ("l left from start", "u r right to end"), in_order=0.9),
     _Pattern("gaussian", ("mean avg average mu", "sd std stdev stddev sigma")),
     _Pattern("triangular", (_CENTRE, "spread"), spreads=True),
     _Pattern("interval", (_CENTRE, "radius halfwidth"), spreads=True),
 )
 _PART_WORDS = {word for pattern in _PATTERNS for part in pattern.parts for word in part.split()}
-_SET_PART = re.compile(r"(.+?) ?\[(.+)\]")
-# Words end at a separator or where camelCase turns; min and max are also found in Tmin and TMAX.
-_WORD = re.compile(
-    r"(?i:m[ií]n|m[aá]x)(?![^\W_])|[A-Z]?[^\W_A-Z]+?(?=min\b|max\b|[\W_A-Z]|$)|[A-Z]+?\d*(?=MIN\b|MAX\b|[A-Z][a-z]|[\W_]|$)"
-)
+_SET_PART = re.compile(r"(.{1,300}?) ?\[(.+)\]")
+# Words end at a separator or where camelCase turns. Min and max are also found in Tmin and TMAX.
+_WORDS = re.compile(r"[A-Z]?[^\W_A-Z]+|[A-Z]+(?![a-z])\d*"), re.compile(r"(?i:min|max)(?![^\W_])")
 _JOINTS = " ._-:"
 _BOUND = re.compile(r"(?i)(?<=lower|upper)[ ._-]?(?:bound|limit)|(?<=std)[ ._-]+dev\b\.?|most[ ._-]?(?=likely)")
 
@@ -110,7 +108,7 @@ def _stems(heading: str) -> Iterator[tuple[str, str, int]]:
     if len(heading) > 300:
         return
     heading = _BOUND.sub("", heading)
-    for word in _WORD.finditer(heading):
+    for word in {word.span(): word for words in _WORDS for word in words.finditer(heading)}.values():
         if word[0].casefold() in _PART_WORDS:
             before, after = heading[: word.start()], heading[word.end() :]
             if before[-1:] + after[:1] in ("()", "[]"):

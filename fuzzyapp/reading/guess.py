@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fuzzyapp import limits, progress
+from fuzzyapp.arrays import Floats
 from fuzzyapp.columns import Kind, Scale
 from fuzzyapp.errors import DataError
 from fuzzyapp.reading import notation
@@ -25,13 +26,14 @@ NUMBER_KINDS = ("crisp", "interval", "triangular", "trapezoidal", "gaussian")
 _DECLARED = re.compile(rf"(.+)::({'|'.join([*get_args(get_args(Kind)[0]), 'set', 'category', 'name'])})")
 _ID = re.compile(r"(?i:^|.*[ ._-])(?i:id|uuid)|.*[a-z](?:Id|ID)|(?i:id[ ._-].*)")
 _NAME_LIKE = re.compile(
-    r"(?i)|#|.*\bnames?|.*_name|index|idx|key|code|n[or]\.?|num|number|s\.? ?no\.?|row(?:names|id)?|case|obs|observation"
-    r"|respondent|subject|participant|sample|item|object|record"
+    r"(?i)|#|.*\bnames?|.*_name|index|idx|key|code|n[or]\.?|num|number|s\.? ?no\.?|row(?:names|id)?|case|obs"
+    r"|observation|respondent|subject|participant|sample|item|object|record"
 )
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
 _DATE = re.compile(
     r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?([-/.])\d\d?\1(?:\d\d|\d{4})|(?:19|20)\d\d[-/](?:\d\d|Q\d)|\d\d/\d{4}"
-    rf"|\d\d?[- ]{_MONTH}[-, ]+\d{{2,4}}|{_MONTH}[- ](?:\d\d?,? )?\d{{4}})(?:[ T,].*)?|\d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?",
+    rf"|\d\d?[- ]{_MONTH}[-, ]+\d{{2,4}}|{_MONTH}[- ](?:\d\d?,? )?\d{{4}})(?:[ T,].*)?"
+    r"|\d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?",
     re.I,
 )
 _OUR_RESULTS = re.compile(r"(cluster|membership_\d+|cluster_name|outlier|dropped)(?: \(input\))*")
@@ -90,8 +92,9 @@ def _all_fields(grid: Grid, schema: Schema, marks: Marks) -> list[Field]:
             guessed.append(group)
     fields = [field for field in [*fields, *loose.values()] if _is_present(field, grid)]
     claimed = {source for field in [*fields, *guessed] for source in field.sources}
-    # Single columns are named first, so that it is a group that gives way in a clash.
-    guessed = [Field(heading) for heading in grid.columns if heading not in claimed] + guessed
+    # In a clash of names, a heading that states its kind wins, and a group gives way.
+    guessed += [Field(heading) for heading in grid.columns if heading not in claimed]
+    guessed.sort(key=lambda field: (not _DECLARED.fullmatch(field.sources[0]), len(field.sources)))
     names = {field.name for field in fields}
     for field in guessed:
         name = field.name
@@ -163,6 +166,8 @@ def _guessed(field: Field, cells: Cells, marks: Marks) -> Field:
         return replace(guess, role="label", reason="A column named label holds the known classes.")
     if heading.casefold() == "id":
         return replace(guess, role="name", reason="A column named id names the rows.")
+    if cells.heading == marks.grid.index:
+        return replace(guess, role="name", reason="The DataFrame's index names the rows.")
     if guess.role == "feature" and _ID.fullmatch(heading) and (guess.kind == "category" or _whole(sample, marks)):
         role = "name" if _distinct_share(cells) == 1 else "ignored"
         return replace(guess, role=role, reason="Its heading says that it holds identifiers.")  # type: ignore[arg-type]
@@ -193,6 +198,7 @@ def _by_content(field: Field, cells: Cells, sample: Cells, marks: Marks) -> Fiel
     if found.present != {Form.CRISP} or cells.is_text:
         found = remembered_scan(cells, written)
     kind, reason = _number_kind(found)
+    kind = kind or ("triangular" if field.spreads else None)
     return replace(field, kind=kind, role="feature", reason=reason)
 
 
@@ -257,10 +263,17 @@ def _number_kind(found: Scan) -> tuple[Kind | None, str]:
         return "interval", "Each cell gives a lower and an upper bound."
     if forms == {Form.SPREAD}:
         return "triangular", "Each cell gives a centre ± a spread."
+    if forms == {Form.TRIANGLE} and _are_spreads(numbers[:1000][found.forms[:1000] == Form.TRIANGLE]):
+        return None, "Three numbers that mostly do not rise, so they may be a centre and two spreads."
     if forms <= {Form.SPREAD, Form.TRIANGLE}:
         return "triangular", "Each cell gives a low, a middle and a high value."
     mixed = "Cells of several shapes, all of which are trapezoids."
     return "trapezoidal", "Each cell gives four knots." if forms == {Form.TRAPEZOID} else mixed
+
+
+def _are_spreads(triples: Floats) -> bool:
+    rising = (np.diff(triples[:, :3]) >= 0).all(axis=1)
+    return bool(2 * rising.sum() < len(triples) and (triples[:, 1:3] >= 0).all())
 
 
 def _by_words(field: Field, cells: Cells, sample: Cells) -> Field:

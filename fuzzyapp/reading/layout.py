@@ -22,7 +22,7 @@ def _filled(row: Row) -> int:
 
 
 def _is_numeric(text: str) -> bool:
-    return _NUMERIC.fullmatch(plain(text[:200])) is not None
+    return len(text) < 200 and bool(_NUMERIC.fullmatch(text) or _NUMERIC.fullmatch(plain(text)))
 
 
 def find_header(rows: list[Row], gaps: list[bool], skip: int | None, count: int | None) -> tuple[int, int]:
@@ -40,8 +40,8 @@ def find_header(rows: list[Row], gaps: list[bool], skip: int | None, count: int 
 
 
 def _mostly_numeric(cells: Row) -> bool:
-    known = [cell for cell in cells if not is_missing(cell)]
-    return 2 * sum(map(_is_numeric, known)) > len(known)
+    others = [cell for cell in cells if not _is_numeric(cell)]
+    return len(cells) - len(others) > sum(not is_missing(cell) for cell in others)
 
 
 def _is_data(row: Row, numeric: list[int]) -> bool:
@@ -89,14 +89,17 @@ def _counts_up(rows: list[Row], numeric: list[int]) -> bool:
     if not gaps or min(gaps) < 1 or any(steps(row) and min(steps(row)) > 0 for row in rows[1:3]):
         return False
     last = int(rows[0][numeric[-1]])
-    return 1800 < last - sum(gaps) < last < 2200 or (set(gaps) == {1} and last - len(gaps) <= (len(gaps) > 2))
+    unlike = len(gaps) > 2 or not any(map(steps, rows[1:3]))
+    return 1800 < last - sum(gaps) < last < 2200 or (
+        unlike and set(gaps) == {1} and last - len(gaps) <= (len(gaps) > 2)
+    )
 
 
 def _header_rows(rows: list[Row], numeric: list[int]) -> int:
     first, *rest = rows
     if not numeric:
         recurring = sum(cell in column for cell, column in zip(first, zip(*rest, strict=True), strict=False) if cell)
-        return int(2 * recurring <= _filled(first))
+        return int(2 * recurring <= max(_filled(first), 2) or any("::" in cell for cell in first))
     if _is_data(first, numeric) and any(_is_numeric(first[j]) for j in numeric):
         named = not {"id", "label"}.isdisjoint(cell.casefold() for cell in first)
         return int(named or _counts_up(rows, numeric))
@@ -129,7 +132,7 @@ def join_header(rows: list[Row]) -> list[str]:
 def count_footer(rows: list[Row], gaps: list[bool], above: list[Row]) -> int:
     """How many of the last `rows` are totals or notes. `above` are some earlier rows of the table."""
     usual = sorted(map(_filled, above))[len(above) // 2]
-    numeric = [j for j, cells in enumerate(zip(*above, strict=True)) if _mostly_numeric(cells)]
+    numeric = [j for j, cells in enumerate(zip(*above[:12], strict=True)) if _mostly_numeric(cells)]
     count = 0
     for i in reversed(range(len(rows))):
         place, first = next((j, cell) for j, cell in enumerate(rows[i]) if cell)

@@ -13,7 +13,7 @@ from fuzzyapp.reading.notation import Form, is_missing, parse_cell
 from fuzzyapp.reading.scan import Notation
 from fuzzyapp.reading.schema import Field, Mark, Schema
 
-_ENOUGH = 12
+_ENOUGH = 5
 _CURRENCY = re.compile(r"(?:US|R|A|C)?[$€£¥₹₩₽]|\b(?:USD|EUR|GBP|CHF)\b")
 _TRAILING_UNIT = re.compile(r"[\d\])]\s?((?:[^\W\d]|°)[\w°/²³]{0,11})$")
 
@@ -71,7 +71,7 @@ def evidence(cells: Cells) -> Evidence:
     if not cells.is_text:
         return Evidence()
     distinct = pc.unique(cells.sample.array)
-    unit = _unit([text for text in distinct[:20].to_pylist() if not is_missing(text)])
+    unit = _unit([text for text in distinct[:12].to_pylist() if not is_missing(text)])
     votes: Counter[Mark] = Counter()
     doubtful, compound, unreadable = "", False, 0
     for scalar in distinct.filter(pc.match_substring_regex(distinct, r"[.,]\d")):
@@ -86,7 +86,7 @@ def evidence(cells: Cells) -> Evidence:
         # [1,5] is an interval unless other cells prove the comma; [1,2, 3,4] is no trapezoid.
         elif point.form == Form.BAD or comma.form != Form.CRISP:
             votes[","] += 1
-        if max(abs(votes["."] - votes[","]), unreadable // 4) >= _ENOUGH:
+        if max(abs(votes["."] - votes[","]), unreadable // 8) >= _ENOUGH:
             break
     return Evidence(unit, votes.most_common(1)[0][0] if votes else None, doubtful, compound)
 
@@ -95,7 +95,7 @@ def _unit(texts: list[str]) -> str:
     """A currency sign in any cell, or the unit that follows the number in most."""
     if signs := Counter(sign[0] for text in texts if (sign := _CURRENCY.search(text))):
         return signs.most_common(1)[0][0]
-    units = Counter(unit[1] for text in texts if (unit := _TRAILING_UNIT.search(text.strip()[-20:])))
+    units = Counter(match[1] for text in texts if (match := _TRAILING_UNIT.search(text.strip()[-20:])))
     for unit, count in units.most_common(1):
         spaced = any(text.strip().endswith(f" {unit}") for text in texts)
         # 1a, 2a and 3b are codes, whereas 300 g among kilograms is a cell to report.

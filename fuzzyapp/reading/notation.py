@@ -37,14 +37,12 @@ _NO_NUMBER = {"na", "n/a", "n.a.", "n.a", "nan", "none", "null", "nil", "missing
 _NO_NUMBER |= {"-", "--", "---", ".", "..", "...", "…", "[]", "()", "[nan, nan]", "(nan, nan)", "[na, na]"}
 NO_WORD = {"", "?", "#N/A", "<NA>", "NaN", "nan", "NULL", "\\N"}
 
-_PLAIN_SIGNS = str.maketrans(
-    dict.fromkeys("−–—‒‑﹣－", "-") | dict.fromkeys("\u00a0\u202f\u2009\t\r\n", " ") | {"’": "'", "\u200b": ""}
-)
+_PLAIN_SIGNS = str.maketrans(dict.fromkeys("−–—‒‑﹣－", "-") | {"’": "'", "\u200b": "", "\u200e": ""})
 _GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
 _NUMBER = {
     mark: re.compile(
-        rf"[+-]?(?:[1-9]\d{{0,2}}(?:[{group}' ]\d{{3}})+(?:[{mark}]\d*)?|[1-9]\d?(?:{re.escape(group)}\d\d)+[{group}]\d{{3}}"
-        rf"(?:[{mark}]\d*)?|(?:\d+(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?)",
+        rf"[+-]?(?:(?:\d+(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?"
+        rf"|[1-9]\d{{0,2}}(?:(?:[{group}' ]\d{{3}})+|(?:[{group}]\d\d)+[{group}]\d{{3}})(?:[{mark}]\d*)?)",
         re.ASCII,
     )
     for mark, group in (".,", ",.")
@@ -55,19 +53,22 @@ _BRACKETED = re.compile(r"(N|normal|gauss(?:ian)?|TFN|TrFN|tri|trap)? ?([\[({<�
 _PLUS_MINUS = re.compile(r"±|\+/?-")
 _DASH = re.compile(r"(?<=[\d%.]) ?(?:\.{2,3}|…|-|~|to) ?")
 _MEAN_SD = re.compile(r"([^()]+) ?\(([^()%]+)\)")
-_QUOTED = r'"(?:[^"\\]|\\.)*"'
+_QUOTED = r'(?<!\\)"(?:[^"\\]|\\.)*+"'
 _GRADED = re.compile(rf"\s*({_QUOTED}|'[^']*'|[^:=]*)\s*(?:[:=](.*))?", re.S)
-_WORD_WITH_KNOTS = re.compile(r"(.*\S) = (\([^()]*\))", re.S)
+_PAIRS = re.compile(r"(?:\s*\([^(),]+,[^()]+\)\s*[,;]?)+")
+_WORD_WITH_KNOTS = re.compile(r"(.{0,200}\S) = (\([^()]*\))", re.S)
 
 
 def unguarded(text: str) -> str:
     """Trimmed, and without the apostrophe that keeps a spreadsheet from running the text as a formula."""
-    return _GUARD.sub("", text.strip())
+    text = text.strip()
+    return text[1:] if text.startswith("'") and _GUARD.match(text) else text
 
 
 def plain(text: str) -> str:
     """With ordinary minus signs and single spaces."""
-    return " ".join(unguarded(text).translate(_PLAIN_SIGNS).split())
+    text = unguarded(text)
+    return " ".join((text if text.isascii() else text.translate(_PLAIN_SIGNS)).split())
 
 
 def is_missing(text: str) -> bool:
@@ -85,9 +86,11 @@ def parse_number(text: str, decimal: Mark) -> float | None:
         return None
     if _NUMBER[decimal].fullmatch(text):
         digits = text.translate(_UNGROUPED[decimal])
-        # Moving the point keeps 12.3% equal to 0.123, which dividing does not.
-        mantissa, _, exponent = digits.lower().partition("e")
-        value = float(f"{mantissa}e{int(exponent or 0) - 2}" if percent else digits)
+        if percent:
+            # Moving the point keeps 12.3% equal to 0.123, which dividing does not.
+            mantissa, _, exponent = digits.lower().partition("e")
+            digits = f"{mantissa}e{int(exponent or 0) - 2}"
+        value = float(digits)
     elif not percent and (fraction := _FRACTION.fullmatch(text)):
         sign, whole, above, below = fraction.groups()
         value = float(int(whole or 0) + Fraction(int(above), int(below))) * (-1 if sign == "-" else 1)
@@ -98,14 +101,14 @@ def parse_number(text: str, decimal: Mark) -> float | None:
 
 def parse_cell(text: str, decimal: Mark) -> Cell:
     """The numbers in a cell as they are written, and the form that they are written in."""
-    if is_missing(text):
-        return Cell(Form.MISSING)
     if len(text := plain(text)) > _LONGEST:
         return Cell(Form.BAD)
     if (number := parse_number(text, decimal)) is not None:
         return Cell(Form.CRISP, (number,))
+    if is_missing(text):
+        return Cell(Form.MISSING)
     if bracketed := _BRACKETED.fullmatch(text):
-        return _bracketed(*bracketed.groups(), decimal)
+        return _bracketed(bracketed[1], bracketed[2], bracketed[3], decimal)
     return _unbracketed(text, decimal)
 
 
@@ -160,7 +163,7 @@ def is_set(text: str) -> bool:
     """Whether the text can only be a set: in braces, words in square brackets, or in Zadeh's notation."""
     text = unguarded(text)
     if text[:1] + text[-1:] == "[]":
-        return any(sign.isalpha() for sign in text) and not re.search(r"(?<![\w.])\d", text.split(",")[0][:3])
+        return re.match(r"\[\s*['\"]?[^\W\d]", text) is not None
     return text[:1] + text[-1:] == "{}" or _zadeh(text) is not None
 
 
@@ -171,9 +174,10 @@ def parse_set(text: str) -> dict[str, float] | None:
         return grades
     if text[:1] + text[-1:] in ("{}", "[]", "()"):
         text = text[1:-1]
-    bare = re.sub(_QUOTED, "", text) if text.count('"') < _LONGEST else text
+    if _PAIRS.fullmatch(text):
+        text = ";".join(re.findall(r"\(([^()]*)\)", text))
+    separator = next((sign for sign in ";|" if sign in re.sub(_QUOTED, "", text)), ",")
     # A comma between two digits after a colon is a decimal mark.
-    separator = next((s for s in ";|" if s in bare), ",")
     items = re.findall(rf"(?:{_QUOTED}|[:=] ?[01],\d+|[^{separator}])+", text)
     if separator == "," and len(items) == 2 and _grade(items[1]) is not None and _grade(items[0]) is None:
         items = [text]
@@ -206,7 +210,10 @@ def _grade(text: str) -> float | None:
 
 
 def _zadeh(text: str) -> dict[str, float] | None:
-    terms = [term.partition("/") for term in text.removeprefix("{").removesuffix("}").split("+")]
+    if "/" not in text:
+        return None
+    parts = re.split(r"[+;]|, |,(?=[01]\.)", text[1:-1]) if text[0] + text[-1] == "{}" else text.split("+")
+    terms = [term.partition("/") for term in parts]
     grades = {element.strip(): grade for number, _, element in terms if (grade := _grade(number)) is not None}
     if len(grades) < len(terms) or "" in grades:
         return None

@@ -48,21 +48,32 @@ def question_for(field: Field, parts: Sequence[Cells], missing: tuple[str, ...])
         return None
     if field.decimal is None:
         text = next(found.doubtful for found in map(evidence, parts) if found.doubtful)
-        answers = [("A point, as in 1,234.5", {"decimal": "."}), ("A comma, as in 1.234,5", {"decimal": ","})]
+        answers = [
+            ("A point, as in 1,234.5", replace(field, decimal=".")),
+            ("A comma, as in 1.234,5", replace(field, decimal=",")),
+        ]
         asked, option = f"what is the decimal mark in '{text}'?", "--decimal point or --decimal comma"
     elif field.kind is None:
         found = remembered_scan(parts[0], Notation(field.decimal, field.unit, missing))
-        row = int(np.argmax((found.forms == Form.PAIR) & (found.numbers[:, 0] > found.numbers[:, 1])))
-        answers = [
-            ("A centre and a spread", {"kind": "triangular"}),
-            ("A mean and a deviation", {"kind": "gaussian"}),
-            ("The bounds of an interval", {"kind": "interval"}),
-        ]
-        asked = f"is '{parts[0].text(row)}' a centre and spread, a mean and deviation, or an interval?"
-        option = f"--kind '{name}=triangular', '{name}=gaussian' or '{name}=interval'"
+        text = parts[0].text(int(np.argmax(found.numbers[:, 0] > found.numbers[:, 1])))
+        if Form.PAIR in found.present:
+            answers = [
+                ("A centre and a spread", replace(field, kind="triangular")),
+                ("A mean and a deviation", replace(field, kind="gaussian")),
+                ("The bounds of an interval", replace(field, kind="interval")),
+            ]
+            asked = f"is '{text}' a centre and spread, a mean and deviation, or an interval?"
+            option = f"--kind '{name}=triangular', '{name}=gaussian' or '{name}=interval'"
+        else:
+            answers = [
+                ("A centre, a left and a right spread", replace(field, kind="triangular", spreads=True)),
+                ("The knots of a triangle", replace(field, kind="triangular")),
+            ]
+            asked = f"is '{text}' a centre with its left and right spread, or the knots of a triangle?"
+            option = f"--spreads '{name}' or --kind '{name}=triangular'"
     else:
         return None
-    fields = tuple((label, replace(field, reason="", **change)) for label, change in answers)  # type: ignore[arg-type]
+    fields = tuple((label, replace(answer, reason="")) for label, answer in answers)
     return Question(name, f"In column '{name}', {asked}", fields, option)
 
 
@@ -82,22 +93,23 @@ def parse_field(field: Field, parts: Sequence[Cells], missing: tuple[str, ...]) 
     if field.kind == "set":
         limits.SET_ELEMENTS.check(len(parts), f"Column '{field.name}'")
     values, faults = np.empty((len(parts[0]), len(parts)), order="F"), []
+    absent = np.zeros(len(values), bool)
     for place, cells in enumerate(parts):
-        found = scan(cells, written)
-        values[:, place] = found.numbers[:, 0]
-        if len(bad := np.flatnonzero((found.forms != Form.CRISP) & (found.forms != Form.MISSING))):
+        found = scan(cells, written, values.T[place : place + 1])
+        if found.counts[Form.CRISP] < len(values):
+            values[:, place] = np.where(found.forms == Form.CRISP, found.numbers[:, 0], np.nan)
+            absent |= found.forms != Form.CRISP
+            bad = np.flatnonzero((found.forms != Form.CRISP) & (found.forms != Form.MISSING))
             faults.append(Finding(cells.heading, bad, "is not a number"))
-            values[bad, place] = np.nan
     if field.kind == "set":
         return _graded(field, values, faults)
     # A value with one part missing is missing.
-    absent = np.isnan(values).any(axis=1)
-    values[absent] = np.nan
+    values[np.flatnonzero(absent)] = np.nan
     if field.spreads or field.kind == "gaussian":
         # A computed deviation of zero can come out as -1e-8.
         spreads = values[:, -1]
         spreads[(spreads < 0) & (spreads > -1e-7 * np.nanmax(spreads, initial=0))] = 0
-    forms = np.where(absent, Form.MISSING, _FORM_OF_WIDTH[len(parts)]).astype(np.uint8)
+    forms = ~absent * np.uint8(_FORM_OF_WIDTH[len(parts)])
     return _shaped(field, Scan(forms, values), parts[0].heading, tuple(faults))
 
 
@@ -105,7 +117,7 @@ def _graded(field: Field, grades: Floats, faults: list[Finding]) -> Parsed:
     for heading, column in zip(field.sources, grades.T, strict=True):
         faults.append(Finding(heading, np.flatnonzero((column < 0) | (column > 1)), "is not a grade from 0 to 1"))
     blank = np.isnan(grades)
-    absent = blank.all(axis=1)
+    absent = np.asarray(blank.all(axis=1))
     for fault in faults:
         absent[fault.rows] = True
     repairs = [
@@ -122,7 +134,7 @@ def _shaped(field: Field, found: Scan, heading: str, faults: tuple[Finding, ...]
     kind = field.kind
     assert kind in ("crisp", "interval", "triangular", "trapezoidal", "gaussian")
     width, count = _WIDTHS[kind], len(found.forms)
-    unreadable = found.forms == Form.BAD
+    unreadable = found.forms == np.uint8(Form.BAD)
     disordered, turned = np.zeros(count, bool), np.zeros(count, bool)
     values = None
     for form in sorted(found.present):

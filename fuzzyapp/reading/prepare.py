@@ -21,8 +21,8 @@ def widened(column: Column, tolerance: Tolerance, other: Floats | None) -> Numbe
     centres = column.mean_values()
     with np.errstate(over="ignore", invalid="ignore"):
         # A blank tolerance leaves the value as it is, rather than losing it.
-        reach = tolerance.amount * (1 if other is None else np.abs(np.nan_to_num(other)))
-        reach = reach * np.abs(centres) / 100 if tolerance.percent else reach + 0 * centres
+        amounts = tolerance.amount * (1 if other is None else np.abs(np.nan_to_num(other)))
+        reach = np.abs(centres) * amounts / 100 if tolerance.percent else 0 * centres + amounts
     if not (reach[~column.missing] <= LARGEST).all():
         raise DataError(f"The tolerance of column '{column.name}' is too large.")
     if column.kind == "gaussian" or (column.kind == "crisp" and tolerance.shape == "gaussian"):

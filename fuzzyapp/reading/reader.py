@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from itertools import islice
 from typing import Any
 
@@ -234,14 +235,16 @@ def _keys(grid: Grid, by: tuple[str, ...]) -> pd.Series:
         raise DataError(f"The file has no column '{absent[0]}' to group by.")
     parts = [parse_labels(grid.columns[heading], ()) for heading in dict.fromkeys(by)]
     first, *rest = (pd.Series(part, range(len(grid))).astype("str") for part in parts)
-    return first.str.cat(rest, sep=" / ") if rest else first
+    return reduce(lambda joined, part: joined + " / " + part, rest, first)
 
 
 def _shared_labels(labels: np.ndarray, groups: Ints) -> np.ndarray | None:
     """A group has a known class only if its rows agree on one."""
     by_group = pd.Series(labels, dtype=object).groupby(groups)
     agreed = by_group.nunique().to_numpy() == 1
-    return np.where(agreed, by_group.first().to_numpy(), None) if agreed.any() else None
+    shared = by_group.first().to_numpy(object, copy=True)
+    shared[~agreed] = None
+    return shared if agreed.any() else None
 
 
 def _notes(reading: Reading, grid: Grid) -> Iterator[str]:

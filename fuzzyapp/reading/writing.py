@@ -1,5 +1,6 @@
 """A table in our own layout, which reads back as the same table."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -68,7 +69,12 @@ def _misread(columns: list[Column], blocks: list[dict[str, Any]], ends: list[dic
 def _matches(field: Field | None, column: Column) -> bool:
     if field is None or (field.name, field.kind, field.role) != (column.name, column.kind, "feature"):
         return False
+    # A heading such as 1 or NA could be taken for a row of data.
+    if len(field.sources) == 1 and (notation.is_missing(field.name) or not re.search(r"[^\W\deE]", field.name)):
+        return False
     if isinstance(column, Sets) and len(field.sources) == 1:
+        if column.name in column.elements:
+            return False
         return len({" ".join(element.split()).casefold() for element in column.elements}) == len(column.elements)
     return isinstance(column, Sets) or field.scale in (None, column.scale)
 

@@ -1,0 +1,65 @@
+"""`fuzzyapp inspect`: how a file is read, column by column, with its problems and notes."""
+
+import argparse
+from pathlib import Path
+
+from fuzzyapp.cli.output import check_outputs, table_format, write_outputs
+from fuzzyapp.cli.reading import add_reading_arguments, schema_from
+from fuzzyapp.errors import DataError
+from fuzzyapp.reading import Reading, examine, to_frame
+from fuzzyapp.reading.overview import columns_frame, headline
+
+_MOST_PROBLEMS = 20
+_WIDEST_CELL = 32
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="CSV, TSV, text, XLSX, XLS, ODS or Parquet")
+    parser.add_argument("--recipe", type=Path, metavar="R.json", help="read the file as this recipe does")
+    parser.add_argument("-o", "--output", type=Path, metavar="OUT.csv|OUT.xlsx", help="also write the cleaned table")
+    parser.add_argument("--cells", action="store_true", help="write each value in one cell, such as [1, 2]")
+    add_reading_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    check_outputs([args.output], [args.file, args.recipe])
+    workbook, base = table_format(args.output) == "xlsx", None
+    if args.recipe is not None:
+        from fuzzyapp.recipe import Recipe
+
+        base = Recipe.from_json(args.recipe.read_bytes()).schema
+    reading = examine(args.file, schema_from(args, base))
+    write_outputs({None: "".join(f"{_inert(line)}\n" for line in _report(args.file.name, reading)).encode()})
+    if reading.table is None:
+        raise DataError(reading.error)
+    if args.output is not None:
+        from fuzzyapp.export import csv_bytes, workbook_bytes
+
+        frame = to_frame(reading.table, cells=args.cells)
+        write_outputs({args.output: workbook_bytes({"rows": frame}) if workbook else csv_bytes(frame)})
+
+
+def _report(name: str, reading: Reading) -> list[str]:
+    if reading.grid is None or not reading.schema.fields:
+        return []
+    frame = columns_frame(reading, reading.schema.fields).astype("str").fillna("")
+    frame["First value"] = frame["First value"].str.slice(0, _WIDEST_CELL)
+    rows = [list(frame.columns), *frame.to_numpy().tolist()]
+    widths = [min(max(map(len, column)), _WIDEST_CELL) for column in zip(*rows, strict=True)]
+    lines = [f"{name}: {headline(reading)}", ""]
+    lines += ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    problems = list(map(str, reading.problems(_MOST_PROBLEMS)))
+    if reading.problem_count > _MOST_PROBLEMS:
+        problems.append(f"and {reading.problem_count - _MOST_PROBLEMS:,} more")
+    for title, items in (
+        ("Questions", [f"{question.text} Answer with {question.option}." for question in reading.questions]),
+        ("Problems", problems),
+        ("Notes", reading.grid.notes if reading.table is None else reading.table.notes),
+    ):
+        lines += ["", title, *(f"  {item}" for item in items)] if items else []
+    return lines
+
+
+def _inert(line: str) -> str:
+    """Control characters in the user's text must not reach their terminal."""
+    return "".join(sign if sign.isprintable() else " " for sign in line)
