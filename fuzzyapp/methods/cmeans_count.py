@@ -71,7 +71,7 @@ def _is_clear(space: Space, count: int, seed: int) -> bool:
     points, weights = space.points[space.distinct.first[taken]], space.distinct.weights[taken]
     nearest = Values.crisp(points).nearest(np.arange(len(points)), best_k_means(space, count, seed)[0])[0]
     cells = np.unique(nearest, return_inverse=True)[1]
-    shallow = valley_depths(points, weights, cells, lattice_steps(points)) < chance_depth(weights.sum())
+    shallow = valley_depths(points, weights, cells, lattice_steps(points, fewest=3)) < chance_depth(weights.sum())
     return bool(components(len(shallow), np.argwhere(shallow)).any())
 
 
