@@ -68,8 +68,8 @@ def fit(space: Space, settings: BallsSettings) -> BallsResult:
 def _survey(space: Space, largest: int, seed: int) -> tuple[Cover, Balls, Landscape]:
     cover, balls = cover_with_balls(space, largest)
     progress.report(0, "Measuring density between the balls")
-    graph = build_graph(cover.points, cover.weights)
     sample = cover.sample(space, seed)
+    graph = build_graph(cover.points, cover.weights, sample.scale_steps)
     sparsity = _sparsity(graph, sample)
     levels, midway = sparsity[: len(graph)], sparsity[len(graph) :]
     tree = build_tree(graph, levels, np.maximum(midway, levels[graph.edges].max(axis=1)) + graph.stretch)
@@ -98,7 +98,7 @@ def _sparsity(graph: Graph, sample: Sample) -> Floats:
     count = max(_FEWEST_NEIGHBOURS, int(_NEIGHBOURS * np.sqrt(len(sample))))
     near, reach = build_index(sample.points).nearest(places, count)
     # Nothing finer than the spacing of the balls can be resolved, and tied rows must not count as infinitely dense.
-    areas = np.square(reach).mean(axis=1) + np.square(np.median(graph.reach[:, 0]) / 2)
+    areas = np.square(reach).mean(axis=1) + max(np.median(graph.reach[:, 0]) / 2, sample.scale_steps.max()) ** 2
     return np.log(areas * tilts(len(places)) / sample.weights[near].mean(axis=1))
 
 

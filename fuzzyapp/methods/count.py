@@ -9,7 +9,7 @@ from fuzzyapp.arrays import Floats, Ints
 from fuzzyapp.methods.cmeans_rows import batch_of, principal_variances
 from fuzzyapp.methods.cmeans_starts import ladder
 from fuzzyapp.methods.cover import Sample
-from fuzzyapp.methods.graph import components, flood
+from fuzzyapp.methods.graph import components, flood, least_of_each
 from fuzzyapp.methods.merge_tree import MergeTree
 from fuzzyapp.methods.neighbours import nearest_centre
 from fuzzyapp.methods.valleys import chance_depth, is_plain_cloud, lattice_steps, valley_depths
@@ -101,8 +101,7 @@ def _split_off_islands(tree: MergeTree, groups: Ints) -> Ints:
     inside = np.equal(*groups[graph.edges.T])
     island = components(len(graph), graph.edges[inside & (graph.stretch < _ISLAND_STRETCH)])
     masses = np.bincount(island, graph.weights)
-    by_mass = np.argsort(-masses[island], kind="stable")
-    largest = island[by_mass[np.unique(groups[by_mass], return_index=True)[1]]]
+    largest = island[least_of_each(groups, -masses[island])]
     kept = np.union1d(largest, np.flatnonzero(masses >= _ISLAND_ROWS))
     if not len(largest) < len(kept) <= _MOST_CLUSTERS:
         return groups
@@ -111,14 +110,15 @@ def _split_off_islands(tree: MergeTree, groups: Ints) -> Ints:
 
 
 def _split_at_valleys(tree: MergeTree, sample: Sample, groups: Ints, seed: int) -> Ints:
-    groups, steps = groups.copy(), lattice_steps(sample.thinned(_TESTED_ROWS, seed).points)
+    groups, steps = groups.copy(), lattice_steps(sample.thinned(_TESTED_ROWS, seed).points, 3)
     count = int(groups.max()) + 1
     waiting = list(range(count))
     while waiting and count + _MOST_GROUPS <= _MOST_CLUSTERS:
         progress.report(1 - len(waiting) / count)
         group = waiting.pop()
         nodes = np.flatnonzero(groups == group)
-        own = sample.take(np.flatnonzero(groups[sample.nodes] == group)).thinned(_TESTED_ROWS, seed)
+        own = sample.take(np.flatnonzero(groups[sample.nodes] == group))
+        own = own.thinned(max(_TESTED_ROWS, len(sample) // count**2), seed)
         parts = _parts_between_valleys(tree, nodes, own, steps, seed)
         if added := int(parts.max()):
             names = [group, *range(count, count + added)]
@@ -161,8 +161,8 @@ def _rejoin_bends(tree: MergeTree, nodes: Ints, parts: Ints) -> Ints:
 def _k_means_cells(sample: Sample, seed: int) -> list[tuple[Floats, Ints]]:
     """Centres and each row's cell, for two cells and upward."""
     most = int(min(max(sample.weights.sum() // _ROWS_PER_GROUP, 2), _MOST_GROUPS, len(sample)))
-    found = []
-    for centres, _ in ladder(batch_of(sample.points, sample.weights), most, np.random.default_rng(seed)):
+    found, fitted = [], sample.thinned(_TESTED_ROWS, seed)
+    for centres, _ in ladder(batch_of(fitted.points, fitted.weights), most, np.random.default_rng(seed)):
         used, cells = np.unique(nearest_centre(sample.points, centres), return_inverse=True)
         if len(used) > 1:
             found.append((centres[used], cells))

@@ -11,6 +11,7 @@ from fuzzyapp.geometry import Space
 from fuzzyapp.methods.cmeans_rows import Values
 from fuzzyapp.methods.neighbours import build_index, nearest_centre
 from fuzzyapp.methods.splitting import SplitRule, split_balls
+from fuzzyapp.methods.valleys import lattice_steps
 from fuzzyapp.result import Balls, first_rows, number_by_size
 from fuzzyapp.sampling import seeded_rows
 
@@ -21,6 +22,8 @@ _SPLIT_ROWS_PER_AXIS = 8
 _SEARCH_WORK = 2e9
 _FEWEST_SEARCHED, _MOST_SEARCHED = 2000, 12_000
 _CONVEX_SHARE = 0.8
+_THINNING_STEPS = 10
+_SCALE_VALUES = 5
 _GAP_ROWS = 1 << 14
 
 
@@ -35,11 +38,29 @@ class Sample:
     def __len__(self) -> int:
         return len(self.weights)
 
+    @property
+    def scale_steps(self) -> Floats:
+        """(d,) the step of each coordinate that has enough values to be a rating scale or a rounded number."""
+        return lattice_steps(self.points, _SCALE_VALUES)
+
     def take(self, positions: Ints) -> Self:
         return type(self)(self.points[positions], self.weights[positions], self.nodes[positions])
 
     def thinned(self, most: int, seed: int) -> Self:
-        return self.take(seeded_rows(len(self), most, seed))
+        taken, weights = _thin(self.weights, most, seed)
+        return type(self)(self.points[taken], weights, self.nodes[taken])
+
+
+def _thin(weights: Floats, most: int, seed: int) -> tuple[Ints, Floats]:
+    """About `most` of the distinct rows, as if the same share of all rows were drawn, and how often each was drawn."""
+    if weights.max(initial=1) == 1 or len(weights) <= most:
+        taken = seeded_rows(len(weights), most, seed)
+        return taken, weights[taken]
+    share = most / weights.sum()
+    for _ in range(_THINNING_STEPS):
+        share *= most / np.minimum(share * weights, 1).sum()
+    taken = np.flatnonzero(np.random.default_rng(seed).random(len(weights)) < share * weights)
+    return taken, np.maximum(share * weights[taken], 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,9 +114,9 @@ class Cover:
         return replace(self, of_row=nodes[space.distinct.of_row])
 
     def sample(self, space: Space, seed: int) -> Sample:
-        taken = seeded_rows(len(space.distinct), searchable_rows(space), seed)
+        taken, weights = _thin(space.distinct.weights, searchable_rows(space), seed)
         rows = space.distinct.first[taken]
-        return Sample(space.points[rows], space.distinct.weights[taken], self.of_row[rows])
+        return Sample(space.points[rows], weights, self.of_row[rows])
 
     def gaps(self, space: Space) -> Floats:
         """(n,) how far each row lies from its node."""

@@ -14,6 +14,9 @@ _FEWEST_LINKS = 3
 _FLOW_DECAY = 4
 # For each further row that a node stands for.
 _INNER_FLOW = 0.25
+# A step of a scale is coarse from this share of the usual neighbourhood's radius.
+_COARSE_STEP = 0.7
+_LINKS_ACROSS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,17 +45,23 @@ class Graph:
         return len(self.points)
 
 
-def build_graph(points: Floats, weights: Floats) -> Graph:
-    """Join each of two or more distinct points to its nearest, and bridge separate pieces."""
+def build_graph(points: Floats, weights: Floats, steps: Floats | None = None) -> Graph:
+    """Join each of two or more distinct points to its nearest, and bridge separate pieces.
+
+    `steps` gives the (d,) size of a step in each coordinate that was rounded to a scale, and 0 in the others.
+    """
     m = len(points)
     index, nodes = build_index(points), np.arange(m)
     # In a small table a cluster may hold no more than the root of the rows.
     links = min(m - 1, int(np.clip(np.sqrt(m), _FEWEST_LINKS, _MOST_LINKS)))
     near, reach = index.nearest_outside(points, links, nodes, nodes)
-    pairs = np.column_stack([np.repeat(nodes, links), near.ravel()])
-    pairs = np.sort(np.concatenate([pairs, _bridges(points, index, pairs)]), axis=1)
-    edges = np.column_stack(np.divmod(np.unique(pairs[:, 0] * m + pairs[:, 1]), m))
-    lengths = _lengths(points, edges)
+    stepped, stepped_lengths = _across_steps(points, index, reach, np.zeros(0) if steps is None else steps)
+    pairs = np.concatenate([stepped, np.column_stack([np.repeat(nodes, links), near.ravel()])])
+    bridges, gaps = _bridges(points, index, pairs)
+    pairs = np.sort(np.concatenate([pairs, bridges]), axis=1)
+    _, first = np.unique(pairs @ [m, 1], return_index=True)
+    edges = pairs[first]
+    lengths = np.concatenate([stepped_lengths, reach.ravel(), gaps])[first] * tilts(len(edges))
     one, other = lengths / reach[edges.T, -1]
     flows = np.exp(-_FLOW_DECAY * one * other) * np.sqrt(weights[edges[:, 0]] * weights[edges[:, 1]])
     stretch = np.maximum(np.maximum(one, other) - 1, 0)
@@ -60,23 +69,40 @@ def build_graph(points: Floats, weights: Floats) -> Graph:
     return Graph(points, weights, index, near, reach, edges, lengths, stretch, flows, volumes)
 
 
-def _lengths(points: Floats, edges: Ints) -> Floats:
-    squares = sum(np.square(values[edges[:, 0]] - values[edges[:, 1]]) for values in points.T.copy())
-    return np.sqrt(squares * tilts(len(edges)))
+def _across_steps(points: Floats, index: Index, reach: Floats, steps: Floats) -> tuple[Ints, Floats]:
+    """Edges to the points one step along a coarsely rounded coordinate, with the step left out of their length.
+
+    Without them the rows at each value of that coordinate would be a cluster of their own.
+    """
+    edges, lengths = [np.empty((0, 2), np.int64)], [np.empty(0)]
+    for axis in np.flatnonzero(steps > _COARSE_STEP * np.median(reach[:, -1])):
+        moved = points.copy()
+        moved[:, axis] += steps[axis]
+        others, gaps = index.nearest(moved, min(_LINKS_ACROSS, reach.shape[1]))
+        arrived = np.abs(points[others, axis] - moved[:, axis, None]) < steps[axis] * 0.499
+        nodes, ranks = np.nonzero(arrived & (gaps < reach[:, -1:] * 1.001))
+        edges.append(np.column_stack([nodes, others[nodes, ranks]]))
+        lengths.append(np.maximum(gaps, reach[:, :1])[nodes, ranks])
+    return np.concatenate(edges), np.concatenate(lengths)
 
 
-def _bridges(points: Floats, index: Index, edges: Ints) -> Ints:
-    """Join each piece to another by their closest pair, until one piece is left."""
-    bridges = np.empty((0, 2), np.int64)
+def _bridges(points: Floats, index: Index, edges: Ints) -> tuple[Ints, Floats]:
+    """Join each piece to another by their closest pair, until one piece is left. Gives the pairs and their gaps."""
+    bridges, gaps = np.empty((0, 2), np.int64), np.empty(0)
     while (piece := components(len(points), np.concatenate([edges, bridges]))).any():
         # The largest piece is the dearest to search from, and the others reach it anyway.
         nodes = np.flatnonzero(piece != np.bincount(piece).argmax())
         other, gap = (found[:, 0] for found in index.nearest_outside(points[nodes], 1, piece[nodes], piece))
-        by_gap = np.argsort(gap * tilts(len(gap)))
-        closest = by_gap[np.unique(piece[nodes[by_gap]], return_index=True)[1]]
-        found = np.sort(np.column_stack([nodes[closest], other[closest]]), axis=1)
-        bridges = np.concatenate([bridges, np.unique(found, axis=0)])
-    return bridges
+        closest = least_of_each(piece[nodes], gap * tilts(len(gap)))
+        bridges = np.concatenate([bridges, np.column_stack([nodes, other])[closest]])
+        gaps = np.append(gaps, gap[closest])
+    return bridges, gaps
+
+
+def least_of_each(groups: Ints, values: Floats) -> Ints:
+    """The position of the least value in each group that occurs, in the order of the groups."""
+    order = np.argsort(values, kind="stable")
+    return order[np.unique(groups[order], return_index=True)[1]]
 
 
 def components(count: int, edges: Ints) -> Ints:

@@ -7,6 +7,8 @@ from fuzzyapp.arrays import Floats, Ints
 from fuzzyapp.methods.cmeans_rows import batch_of
 from fuzzyapp.methods.cmeans_starts import k_means, ladder, seeds
 
+# Within this many deviations a value keeps about its place; no value counts as farther out.
+_REINED_DEVIATIONS = 1.5
 _STARTS = 8
 _MOST_STEPS = 30
 _SETTLED_GAIN = 3e-4
@@ -28,17 +30,20 @@ def best_means(points: Floats, weights: Floats, count: int, seed: int, starts: i
     return best
 
 
+def reined_in(points: Floats, weights: Floats, targets: Floats) -> tuple[Floats, Floats]:
+    """The points and the targets with each coordinate's tails pulled in, so that far values cannot claim a centre."""
+    mean = np.average(points, axis=0, weights=weights)
+    reach = _REINED_DEVIATIONS * np.sqrt(np.average(np.square(points - mean), axis=0, weights=weights))
+    reach = np.maximum(reach, 1e-6 * reach.max() + 1e-100)
+    return reach * np.tanh((points - mean) / reach), reach * np.tanh((targets - mean) / reach)
+
+
 def can_tilt(points: Floats, count: int) -> bool:
     d = points.shape[1]
-    return 1 < d <= _MOST_TILTED_AXES and len(points) >= _ROWS_PER_AXIS * d * count
+    return d <= _MOST_TILTED_AXES and len(points) >= _ROWS_PER_AXIS * d * count
 
 
-def mixture_labels(points: Floats, weights: Floats, labels: Ints, targets: Floats, tilted: bool) -> Ints:
-    """Labels for `targets`, from a mixture of upright or `tilted` ellipsoids that starts at the points' `labels`."""
-    return _Mixture(points, weights, labels, tilted).classify(targets)
-
-
-class _Mixture:
+class Mixture:
     """Fitted by expectation-maximisation. A log density is linear in `_terms`, so each step is two products."""
 
     def __init__(self, points: Floats, weights: Floats, labels: Ints, tilted: bool) -> None:
@@ -61,6 +66,10 @@ class _Mixture:
             if likelihood - before < _SETTLED_GAIN:
                 break
             before, sums = likelihood, (shares * (weights / totals)) @ terms.T
+
+        d = points.shape[1]
+        parameters = len(sums) * (1 + d + (d * (d + 1) / 2 if tilted else d))
+        self.bic = parameters * np.log(weights.sum()) - 2 * likelihood * weights.sum()
 
     def classify(self, points: Floats) -> Ints:
         return (self._terms(points).T @ self.coefficients.T).argmax(axis=1)

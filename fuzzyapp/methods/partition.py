@@ -12,13 +12,16 @@ from fuzzyapp.methods.count import Evidence
 from fuzzyapp.methods.cover import Sample
 from fuzzyapp.methods.graph import Graph
 from fuzzyapp.methods.merge_tree import MergeTree
-from fuzzyapp.methods.mixtures import best_means, can_tilt, mixture_labels
+from fuzzyapp.methods.mixtures import Mixture, best_means, can_tilt, reined_in
 from fuzzyapp.methods.neighbours import nearest_centre, tilts
 
-# The tree draws its borders on the very graph that judges them, so it must cut this much less to win.
+# A candidate's leak is multiplied by its handicap. The tree draws its borders on the very graph that judges them;
+# plain k-means is led by far values; a mixture with rows enough for its shapes has the best borders when it fits.
 _TREE_HANDICAP = 1.5
+_RAW_HANDICAP = 1.2
+_MIXTURE_HANDICAP = 0.8
 # Added to a cluster's cut and to its volume, so that a few stray rows never look like a well-parted cluster.
-_STRAY_FLOW = 0.5
+_STRAY_FLOW = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,18 +79,22 @@ def _candidates(landscape: Landscape, count: int) -> Iterator[tuple[Ints, float]
     graph, sample = tree.graph, landscape.sample.thinned(search_rows(count), seed)
     points, weights = sample.points, sample.weights
 
-    centres = best_means(points, weights, count, seed)
-    by_means = nearest_centre(graph.points, centres)
+    reined, reined_nodes = reined_in(points, weights, graph.points)
+    centres = best_means(reined, weights, count, seed)
+    by_means = nearest_centre(reined_nodes, centres)
     yield by_means, 1.0
-    start, tilting = nearest_centre(points, centres), can_tilt(points, count)
-    yield mixture_labels(points, weights, start, graph.points, tilted=False), 1.0
-    if tilting:
-        yield mixture_labels(points, weights, start, graph.points, tilted=True), 1.0
+    yield nearest_centre(graph.points, best_means(points, weights, count, seed, starts=0)), _RAW_HANDICAP
+    starts = [nearest_centre(reined, centres)]
     if count <= len(tree.peaks) and landscape.evidence.trusts_tree:
         by_peaks = tree.flood(tree.peaks[:count])
         yield by_peaks, _TREE_HANDICAP
-        if tilting:
-            yield mixture_labels(points, weights, by_peaks[sample.nodes], graph.points, tilted=True), 1.0
+        starts.append(by_peaks[sample.nodes])
+    if can_tilt(points, count):
+        mixtures = [Mixture(points, weights, starts[0], tilted=False)]
+        mixtures += [Mixture(points, weights, start, tilted=True) for start in starts]
+        yield min(mixtures, key=lambda mixture: mixture.bic).classify(graph.points), _MIXTURE_HANDICAP
+    else:
+        yield Mixture(reined, weights, starts[0], tilted=False).classify(reined_nodes), 1.0
     if 0 < groups.max() < count:
         yield _halved(graph, groups, count, seed), _TREE_HANDICAP
     elif len(np.unique(by_means)) < count:

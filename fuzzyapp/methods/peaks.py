@@ -9,8 +9,8 @@ from fuzzyapp.arrays import Floats, Ints
 from fuzzyapp.cache import cached, remembering
 from fuzzyapp.geometry import Space
 from fuzzyapp.methods.count import weigh_evidence
-from fuzzyapp.methods.cover import Cover, cover_with_balls, searchable_rows
-from fuzzyapp.methods.graph import Graph, build_graph
+from fuzzyapp.methods.cover import Cover, Sample, cover_with_balls, searchable_rows
+from fuzzyapp.methods.graph import Graph, build_graph, least_of_each
 from fuzzyapp.methods.graph_result import GraphResult
 from fuzzyapp.methods.merge_tree import MergeTree, build_tree
 from fuzzyapp.methods.neighbours import nearest_centre, tilts
@@ -34,6 +34,7 @@ class _Nodes:
     """What L* does not change."""
 
     cover: Cover
+    sample: Sample
     graph: Graph
     rows: Ints
     """(m,) the row at each node."""
@@ -66,7 +67,7 @@ def fit(space: Space, settings: PeaksSettings) -> PeaksResult:
 
     count = len(picked) or settings.n_clusters or landscape.evidence.count
     groups = cut(landscape, min(count, len(nodes.rows)))
-    centres = nodes.rows[_best_of_each(groups, density.gamma[nodes.rows])]
+    centres = nodes.rows[least_of_each(groups, -density.gamma[nodes.rows])]
     # The centres of an automatic cut stand for that cut, borders included.
     if len(picked) and set(picked) != set(centres):
         labels, centres = _labels_around(space, cover.of_row, landscape, picked)
@@ -116,12 +117,13 @@ def _nodes(space: Space, seed: int) -> _Nodes:
     else:
         balls, _ = cover_with_balls(space, len(distinct) / min(affordable, _LANDMARKS))
         # Any row of the ball, not its centre: centres keep away from the splits, which would then look like valleys.
-        shuffled = np.random.default_rng(seed).permutation(distinct.first)
+        shuffled = np.random.default_rng(seed).permutation(len(space))
         rows = shuffled[first_rows(balls.of_row[shuffled], len(balls.weights))]
         cover = replace(balls, points=space.points[rows])
     progress.report(0, "Finding each row's neighbours")
-    graph = build_graph(cover.points, cover.weights)
-    return _Nodes(cover, graph, rows, _choose_cutoff(graph, len(rows) < len(distinct)))
+    sample = cover.sample(space, seed)
+    graph = build_graph(cover.points, cover.weights, sample.scale_steps)
+    return _Nodes(cover, sample, graph, rows, _choose_cutoff(graph, len(rows) < len(distinct)))
 
 
 def _choose_cutoff(graph: Graph, landmarks: bool) -> Choice:
@@ -141,8 +143,7 @@ def _density(space: Space, cutoff: float, seed: int) -> _Density:
     rho = (graph.index.gaussian_sums(graph.weights, cutoff) + (graph.weights - 1)) * tilts(len(graph))
     levels = -np.log1p(rho)
     tree = build_tree(graph, levels, levels[graph.edges].max(axis=1) + graph.stretch)
-    sample = nodes.cover.sample(space, seed)
-    landscape = Landscape(tree, sample, weigh_evidence(tree, sample, space.owners, seed), seed)
+    landscape = Landscape(tree, nodes.sample, weigh_evidence(tree, nodes.sample, space.owners, seed), seed)
 
     cover = nodes.cover.tidied(space, landscape.evidence.groups, nodes.rows)
     above, reach = _nearest_denser(graph, levels)
@@ -172,11 +173,6 @@ def _gamma(tree: MergeTree, products: Floats) -> Floats:
     gamma = products * tilts(len(products)) / products.max()
     gamma[tree.peaks] += np.append(tree.strengths.max(initial=0), tree.strengths)
     return gamma
-
-
-def _best_of_each(groups: Ints, scores: Floats) -> Ints:
-    by_score = np.argsort(-scores, kind="stable")
-    return by_score[np.unique(groups[by_score], return_index=True)[1]]
 
 
 def _picked_rows(space: Space, settings: PeaksSettings) -> Ints:

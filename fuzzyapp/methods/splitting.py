@@ -29,7 +29,7 @@ class SplitRule:
     """When a ball is split in the first phase."""
 
     above: float
-    """Only a ball of more points than this is tried."""
+    """Only a ball of more points than this, or of more than their mean weight times this, is tried."""
     smallest_half: float = 0
     dm_must_fall: bool = False
     """Whether the halves' weighted mean distance to their centres must be lower than the ball's (Eq. 17)."""
@@ -50,7 +50,10 @@ def split_balls(points: Floats, weights: Floats, rule: SplitRule) -> Balls:
     root[0, _STOP], root[0, _PARENT] = n, -1
     _measure(columns, root[0], np.empty(n))
 
-    balls = _split_while_above(columns, order, root, _lengths, rule)
+    def sizes(balls: Floats) -> Floats:
+        return np.maximum(_lengths(balls), balls[:, _MASS] * (n / root[0, _MASS]))
+
+    balls = _split_while_above(columns, order, root, sizes, rule)
     first_phase = len(balls)
     final = balls[_leaves(balls)]
     radii = final[_lengths(final) > 1, _RADIUS]

@@ -24,11 +24,11 @@ _SIGNIFICANT = 3.0
 _ROWS_TO_SEE_SHAPE = 100
 
 
-def lattice_steps(points: Floats) -> Floats:
-    """(d,) the finest step of each coordinate; 0 where it takes two values, whose gap is then a real one."""
+def lattice_steps(points: Floats, fewest: int) -> Floats:
+    """(d,) the finest step of each coordinate; 0 where it has under `fewest` values, whose gaps are then real."""
     gaps = np.diff(np.sort(points, axis=0), axis=0)
     real = gaps > 1e-9 * gaps.sum(axis=0)
-    return np.where(real.sum(axis=0) > 1, gaps.min(axis=0, where=real, initial=np.inf), 0)
+    return np.where(real.sum(axis=0) >= fewest - 1, gaps.min(axis=0, where=real, initial=np.inf), 0)
 
 
 def chance_depth(rows: float) -> float:
