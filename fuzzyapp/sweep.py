@@ -125,7 +125,7 @@ class Sweep:
         if not any(name in JUDGES for names in dissent.values() for name in names):
             aside = "These see only how crisp the memberships are, so they count for less."
         elif "n_clusters" in self.grid:
-            aside = f"Indices lean to {'round clusters' if self._any_shape else 'coarse splits'}, so look at both."
+            aside = f"They lean to {'round clusters' if self._any_shape else 'coarse splits'}, so judge by eye too."
         return f"{suggestion}. The indices disagree: {'; '.join(wishes)}. {aside}".strip()
 
     @property
@@ -194,11 +194,17 @@ def usual_values(result: Result, name: str) -> list[float]:
     if name == "n_clusters":
         count = result.n_clusters
         return list(
-            range(max(2, count - 8), max(2, min(max(10, count + 3), len(result.labels) - 1, limits.CLUSTERS.value)) + 1)
+            range(
+                max(2, count - 16), max(2, min(max(10, count + 3), len(result.labels) - 1, limits.CLUSTERS.value)) + 1
+            )
         )
     if name == "cutoff":
         return [own, *(float(f"{own * 2 ** (step / 2):.2g}") for step in range(-4, 7) if step)]
-    return [own, *{"vagueness": (0, 0.1, 0.2, 0.4, 0.7, 1, 2), "fuzziness": (1.1, 1.25, 1.5, 1.75, 2, 2.5, 3)}[name]]
+    if name == "vagueness":
+        return [own, 0, 0.1, 0.2, 0.4, 0.7, 1, 2]
+    # On a wide table every workable θ lies close to 1, so the steps follow the one in use.
+    excesses = (float(f"{min(own - 1, 1) * factor:.2g}") for factor in (0.25, 0.5, 0.75, 1.5, 2))
+    return [own, 2, *(round(1 + excess, 12) for excess in excesses)]
 
 
 def current_value(result: Result, name: str) -> float:

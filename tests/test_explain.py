@@ -62,6 +62,7 @@ def test_contrast_and_separation_match_their_definitions_with_missing_cells():
         expected = np.abs(np.nanmean(values[own], axis=0) - np.nanmean(values[~own], axis=0)) / np.nanstd(
             values, axis=0
         )
+        expected *= np.isfinite(values[own]).mean(axis=0)
         assert {t.column: t.contrast for t in profile.traits} == pytest.approx(
             dict(zip(result.table.kinds, expected, strict=True))
         )
@@ -124,7 +125,9 @@ def test_typical_and_ambiguous_rows(method, published, count):
         assert grades[row, -1] > grades[result.labels == cluster, -1].max() - 0.011
     if count > 1:
         margins = grades[:, -1] - grades[:, -2]
-        assert margins[ambiguous.index].tolist() == pytest.approx(np.sort(margins)[:4], abs=1e-6)
+        assert margins[ambiguous.index].tolist() == pytest.approx(
+            np.sort(margins[grades[:, -2] >= 0.001])[:4], abs=1e-6
+        )
     else:
         assert ambiguous.empty and explain.explain_row(result, 0).runner_up is None
     assert all(profile.sentence for profile in explain.profiles(result))

@@ -95,7 +95,7 @@ def test_formulas_stay_text_in_csv_while_numbers_stay_numbers():
 
 
 def test_formulas_stay_text_in_a_workbook_while_numbers_stay_numbers():
-    texts = [*FORMULAS, "<b>x</b>", "a & b", "007", "12345678901234567890", "http://example.org", "1e999"]
+    texts = [*FORMULAS, "<b>x</b>", "a & b", "007", "12345678901234567890", "http://example.org", "1e999", "12E3"]
     frame = pd.DataFrame({"=1+1": [*texts, "-5", "-0.25"], "2020": -2.5, "flag": True})
     heading, *rows = sheet_cells(export.workbook_bytes({"rows": frame}))
     assert [(cell.value, cell.data_type) for cell in heading[:2]] == [("=1+1", "s"), ("2020", "s")]

@@ -84,5 +84,7 @@ def _graded_set(column: Sets, own: Floats, rest: Floats) -> str:
     gains = own - rest
     marked = [e for e in np.argsort(-np.abs(gains), kind="stable")[:3] if abs(gains[e]) >= np.abs(gains).max() / 2]
     if gained := [e for e in marked if gains[e] > 0]:
-        return f"{'mostly' if own[gained].min() >= _MOSTLY else 'more'} {joined([column.elements[e] for e in gained])}"
+        return (
+            f"{'mostly' if own[gained].min() >= _MOSTLY else 'leans to'} {joined([column.elements[e] for e in gained])}"
+        )
     return f"{'less' if own[marked].any() else 'never'} {joined([column.elements[e] for e in marked])}"

@@ -22,7 +22,8 @@ _NOTICEABLE = 0.5
 class Trait:
     column: str
     contrast: float
-    """The distance from the cluster's mean to the other rows' mean, in the column's standard deviations."""
+    """The distance from the cluster's mean to the other rows' mean, in the column's standard deviations,
+    times the share of the cluster's cells that are not missing."""
     phrase: str
     """As in "about 21 to 34 (low)" or "mostly good". A range covers the middle half of the rows."""
 
@@ -90,7 +91,7 @@ def contrasts(result: Result) -> Floats:
     # The rest's mean lies opposite the cluster's, as seen from the table's mean at the origin.
     lever = np.divide(counts.sum(axis=0), rest := counts.sum(axis=0) - counts, np.zeros(counts.shape), where=rest > 0)
     gaps = np.sqrt(_squared_offsets(result) / column_variances(result.space)) * lever
-    return np.where(counts > 0, gaps, np.nan)
+    return np.where(counts > 0, gaps * counts / result.sizes[:, None], np.nan)
 
 
 def explained_variance(result: Result) -> Floats:

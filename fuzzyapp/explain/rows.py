@@ -18,6 +18,7 @@ from fuzzyapp.sampling import sample_note, view_rows
 from fuzzyapp.wording import joined
 
 _NEIGHBOURS = 5
+_LEAST_SECOND = 0.001
 _CANDIDATES = 5000
 _BLOCK_MEMBERSHIPS = 1_000_000
 
@@ -105,9 +106,10 @@ def typical_rows(result: Result, per_cluster: int = 3) -> pd.DataFrame:
 
 
 def ambiguous_rows(result: Result, count: int = 10) -> pd.DataFrame:
-    """The rows whose two largest memberships are closest."""
+    """The rows whose two largest memberships are closest. A row with no second cluster is never one."""
     first, second = _leading_grades(result)
-    return _listing(result, _smallest(first - second, count if result.n_clusters > 1 else 0))
+    rows = np.flatnonzero(second >= _LEAST_SECOND)
+    return _listing(result, rows[_smallest((first - second)[rows], count)])
 
 
 @cached

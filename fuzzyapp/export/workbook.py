@@ -29,8 +29,8 @@ EXCEL_CHARACTERS = 32_767
 # A sheet this large may pass 2 GB, which needs a zip format that not every reader takes.
 _HUGE_CELLS = 15_000_000
 
-# What loses nothing as an Excel number: no leading zeros, and no whole number past Excel's 15 digits.
-_NUMBER = r"^-?(0|[1-9]\d{0,14})(\.\d+)?([eE][+-]?[12]?\d?\d)?$"
+# What loses nothing as an Excel number: no leading zeros, no more than Excel's 15 digits, no code like 12E3.
+_NUMBER = r"^-?(0|[1-9]\d{0,14})(\.\d+([eE][+-]?\d\d?)?|[eE][+-]\d\d?)?$"
 # What XML cannot hold is written _xHHHH_, and so is the underscore of text that looks like that.
 _UNWRITABLE = "[\x00-\x08\x0b-\x1f\ufffe\uffff]"
 _CODED = re.compile(f"{_UNWRITABLE}|_(?=x[0-9A-Fa-f]{{4}}_)")
@@ -39,13 +39,15 @@ _SCHEMAS = "http://schemas.openxmlformats.org"
 _MAIN = f'xmlns="{_SCHEMAS}/spreadsheetml/2006/main"'
 _RELATION = f"{_SCHEMAS}/officeDocument/2006/relationships"
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
+_PLAIN = 'numFmtId="0" fillId="0" borderId="0"'
 # Style 0 is plain, and style 1 bold.
 _STYLES = (
     f'<styleSheet {_MAIN}><fonts count="2"><font><sz val="11"/><name val="Calibri"/></font>'
     '<font><b/><sz val="11"/><name val="Calibri"/></font></fonts>'
     '<fills count="2"><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill>'
-    '</fills><borders count="1"><border/></borders><cellStyleXfs count="1"><xf/></cellStyleXfs>'
-    '<cellXfs count="2"><xf xfId="0"/><xf xfId="0" fontId="1" applyFont="1"/></cellXfs>'
+    '</fills><borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>'
+    f'<cellStyleXfs count="1"><xf fontId="0" {_PLAIN}/></cellStyleXfs>'
+    f'<cellXfs count="2"><xf fontId="0" {_PLAIN} xfId="0"/><xf fontId="1" {_PLAIN} xfId="0" applyFont="1"/></cellXfs>'
     '<cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>'
 )
 _FROZEN_HEADINGS = (

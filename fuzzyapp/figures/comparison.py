@@ -114,7 +114,7 @@ def _map_panel(sweep: Sweep, title: str, values: Floats, favoured: list[Trial], 
 def _steps_axis(name: str, steps: tuple[float, ...]) -> dict[str, Any]:
     """The values sit evenly, whatever their spacing, so that each is as easy to click."""
     shown = list(range(0, len(steps), -(-len(steps) // 12)))
-    texts = [value_text(steps[at], 3) for at in shown]
+    texts = [value_text(steps[at]) for at in shown]
     limits = [-0.5, len(steps) - 0.5]
     return {"title": PARAMS[name].label, "tickvals": shown, "ticktext": texts, "range": limits, "showgrid": False}
 

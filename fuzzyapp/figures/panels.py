@@ -30,7 +30,7 @@ def panel_grid(panels: list[Panel], across: int, note: str = "", **layout: Any) 
         traces += [{**trace, "xaxis": f"x{number}", "yaxis": f"y{number}"} for trace in panel.traces]
         for side, other, domain, options in (
             ("x", "y", [left, min(left + width, 1)], panel.x),
-            ("y", "x", [max(top - height, 0), top], panel.y),
+            ("y", "x", [max(top - height, 0), top], panel.y | {"title": ""} if column else panel.y),
         ):
             fixed: dict[str, Any] = {
                 "domain": domain,

@@ -190,7 +190,7 @@ def sweeps_tab(session: Session, result: Result) -> None:
     with controls:
         download("Scores", lambda: csv_bytes(found.frame()), "sweep.csv", type="tertiary")
     st.markdown(plain(found.verdict))
-    mine = "The dotted line is" if len(found.grid) == 1 else "Deeper is better, and ○ is"
+    mine = "The dotted line is" if len(found.grid) == 1 else "Stronger colour is better, and ○ is"
     reading = f"Click a value to use it. ★ is an index's best; × is infeasible or unsound. {mine} the setting in use."
     chart(sweep_figure(found), "sweep", reading, 440, click)
 
