@@ -15,7 +15,7 @@ from fuzzyapp.errors import DataError
 from fuzzyapp.params import params_of
 from fuzzyapp.quality import cross_counts, match_clusters
 from fuzzyapp.reading import RawFile
-from fuzzyapp.reading.images import image_size, read_image, read_mask
+from fuzzyapp.reading.images import Picture, image_size, read_image, read_mask
 from fuzzyapp.reading.pixels import FuzzyPixels, PixelOptions, fuzzy_pixels
 from fuzzyapp.result import Result, number_by_size
 from fuzzyapp.sampling import view_rows
@@ -68,8 +68,7 @@ def segment(images: Sequence[Any], settings: Settings | None = None, **options: 
 def accuracy(labels: NDArray[np.uint8], mask: Any) -> Accuracy:
     """Overall accuracy and Cohen's kappa against a truth mask, with segments matched to classes one to one."""
     file = RawFile.of(mask)
-    truth = read_mask(file)
-    _check_aligned(file.name, truth.shape, "the image", labels.shape)
+    truth = read_truth(file, labels.shape)
     scored = (truth >= 0) & (labels != NO_SEGMENT)
     if not scored.any():
         raise DataError(f"The truth mask '{file.name}' is transparent wherever the image is not.")
@@ -78,6 +77,13 @@ def accuracy(labels: NDArray[np.uint8], mask: Any) -> Accuracy:
     both = min(shares.shape)
     agreed, by_chance = shares.trace(), shares.sum(axis=1)[:both] @ shares.sum(axis=0)[:both]
     return Accuracy(float(agreed), float((agreed - by_chance) / (1 - by_chance)) if by_chance < 1 else 1.0)
+
+
+def read_truth(file: RawFile, shape: tuple[int, ...]) -> Ints:
+    """A mask's classes, which must cover an image of this height and width."""
+    truth = read_mask(file)
+    _check_aligned(file.name, truth.shape, "the image", shape)
+    return truth
 
 
 def _check_count(count: int) -> None:
@@ -92,8 +98,8 @@ def _check_aligned(name: str, shape: tuple[int, ...], other: str, wanted: tuple[
         )
 
 
-@cached
-def _pixels(files: tuple[RawFile, ...], options: PixelOptions) -> FuzzyPixels:
+def read_aligned(files: Sequence[RawFile]) -> list[Picture]:
+    """Images of one scene, or an error that says why they cannot be segmented together."""
     if not files:
         raise DataError("There is no image to segment.")
     # Three channels each, for all that the headers say.
@@ -105,7 +111,12 @@ def _pixels(files: tuple[RawFile, ...], options: PixelOptions) -> FuzzyPixels:
         np.nanmax(band, initial=-np.inf) > np.nanmin(band, initial=np.inf) for p in pictures for band in p.bands
     ):
         raise DataError("The image is all one colour, or transparent, so there is nothing to segment.")
-    return fuzzy_pixels(pictures, options)
+    return pictures
+
+
+@cached
+def _pixels(files: tuple[RawFile, ...], options: PixelOptions) -> FuzzyPixels:
+    return fuzzy_pixels(read_aligned(files), options)
 
 
 def _colour_cells(pixels: FuzzyPixels) -> Ints:

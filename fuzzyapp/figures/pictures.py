@@ -1,6 +1,7 @@
 """A segmentation as pictures: the label image, the segments beside and over the original, and membership maps."""
 
 import base64
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -68,7 +69,8 @@ def _overlay(original: Image.Image, segments: Image.Image) -> Image.Image:
 
 def _grid(pictures: dict[str, Image.Image], across: int, note: str = "") -> Figure:
     """Titled pictures that zoom together."""
-    traces, titles, axes = [], [], {}
+    traces, titles = [], []
+    axes: dict[str, Any] = {}
     for index, (title, picture) in enumerate(pictures.items()):
         x, y = (f"{side}{index + 1}" if index else side for side in "xy")
         source = "data:image/png;base64," + base64.b64encode(png_bytes(picture)).decode()

@@ -1,0 +1,171 @@
+"""Short lessons: some data, a question, and a few settings to try. The tests check every claim against its data."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from fuzzyapp.recipe import Recipe
+
+
+@dataclass(frozen=True)
+class Trial:
+    label: str
+    recipe: Recipe
+    outcome: str
+    """What there is to see."""
+
+
+@dataclass(frozen=True)
+class Lesson:
+    title: str
+    data: str
+    """The name of a sample or a generator."""
+    setting: str
+    question: str
+    answer: str
+    further: str
+    """Something to try with all the knobs."""
+    trials: tuple[Trial, ...]
+    chart: Literal["rows", "prototypes", "decision", "memberships"]
+    """What is drawn beside the scatter."""
+    options: dict[str, Any] = field(default_factory=dict)
+    """The generator's."""
+    rows: tuple[str, ...] = ()
+    """For a chart of rows: the name of one in cluster 0, of one in cluster 1, and so on."""
+
+
+def _run(method: str, alpha: float = 0.5, **parameters: Any) -> Recipe:
+    return Recipe(method=method, parameters=parameters, view={"alpha": alpha})
+
+
+def _on(x: str, y: str, recipe: Recipe) -> Recipe:
+    return replace(recipe, view=recipe.view | {"x": x, "y": y})
+
+
+def _weather(alpha: float) -> Recipe:
+    return _on("Temperature (°C)", "Daily rain (mm)", _run("cmeans", alpha, n_clusters=2))
+
+
+def _blend(vagueness: float, fuzziness: float) -> Recipe:
+    return _run("cmeans", n_clusters=3, vagueness=vagueness, fuzziness=fuzziness)
+
+
+LESSONS = {
+    "fuzzy-numbers": Lesson(
+        "What is a fuzzy number?",
+        "weather",
+        "A month has no single temperature. A fuzzy number grades each temperature from 0, not that month at all, "
+        "to 1, fully typical. The α-cut is the range whose grade is at least α. On the left, each of 48 months in "
+        "Seattle is drawn as the box of its α-cuts.",
+        "Could one temperature belong to both January and July?",
+        "Yes, in part. The two supports overlap, so 11 °C has some grade in both. The cores do not, so no temperature "
+        "is fully typical of both.",
+        "Put wind, a Gaussian, on an axis. Why do its boxes reach below zero at α = 0?",
+        (
+            Trial("α = 0, the support", _weather(0), "The cut holds every temperature that occurs. The two overlap."),
+            Trial("α = 0.5", _weather(0.5), "Rare extremes drop out, and every box shrinks."),
+            Trial("α = 1, the core", _weather(1), "Only the typical range, night to day, is left. The two part."),
+        ),
+        "rows",
+        rows=("Jul 2012", "Jan 2012"),
+    ),
+    "midpoints": Lesson(
+        "When midpoints mislead",
+        "widths",
+        "Three instruments measure the same thing: one is precise, one is rough and one is very rough. The usual "
+        "shortcut replaces each fuzzy value by its midpoint before clustering.",
+        "Can the midpoints tell which instrument made a row?",
+        "No. All three share their midpoints, so clustering those is no better than chance. The α-cut distance also "
+        "compares widths, and finds all three.",
+        "Under More settings, lower the spread weight w. How small can it get before the groups are lost?",
+        (
+            Trial(
+                "Midpoints only",
+                _run("cmeans", 1, n_clusters=3, spread_weight=0, vagueness=0),
+                "One cloud is cut into three slices, and the three mean values come out alike.",
+            ),
+            Trial(
+                "With the widths",
+                _run("cmeans", 0, n_clusters=3),
+                "The dots are still one cloud, but the boxes fall into three sizes: the three instruments.",
+            ),
+        ),
+        "prototypes",
+    ),
+    "decision-graph": Lesson(
+        "Reading a decision graph",
+        "simulation-2",
+        "Density peaks gives each row a density ρ, and a distance δ to the nearest denser row. Most rows have a denser "
+        "one close by. The top of a hill does not: it is dense, and its δ is large.",
+        "How many clusters does the graph on the right show?",
+        "Three: three rows stand far above the rest. A fourth centre has to come from the crowd at the bottom, and it "
+        "splits a real cluster.",
+        "Click points in the decision graph to pick the centres yourself. Then raise L* and watch ρ change.",
+        (
+            Trial(
+                "2 centres", _run("peaks", n_clusters=2), "One high point is left unpicked, so two hills share a label."
+            ),
+            Trial("3 centres", _run("peaks", n_clusters=3), "Every high point is a centre, and every hill a cluster."),
+            Trial(
+                "4 centres", _run("peaks", n_clusters=4), "The fourth centre sits in the crowd, and cuts a hill in two."
+            ),
+        ),
+        "decision",
+    ),
+    "k-and-theta": Lesson(
+        "What K and θ do",
+        "designer",
+        "Fuzzy c-means shares each row among the clusters. Fuzziness θ sets how evenly. Vagueness K adds a cost for "
+        "wide values, so that an imprecise row is less sure of its cluster.",
+        "Do K and θ change which cluster a row is in, or only how sure it is?",
+        "Mostly how sure. Across these settings nearly every row keeps its label, while its largest membership falls "
+        "from almost 1 to below a half.",
+        "Turn on As published and raise K. The paper's centre step stops converging; Step through shows why.",
+        (
+            Trial("K = 0, θ = 2", _blend(0, 2), "Ordinary c-means: most rows are sure, and those between are shared."),
+            Trial("K = 2, θ = 2", _blend(2, 2), "Width now counts, so the memberships soften."),
+            Trial("K = 0, θ = 1.1", _blend(0, 1.1), "With θ near 1, memberships are all but crisp, as in k-means."),
+            Trial("K = 0, θ = 6", _blend(0, 6), "With a high θ, every row belongs a good deal to every cluster."),
+        ),
+        "memberships",
+        {"rows": 240, "clusters": 3, "overlap": 0.55, "fuzziness": 0.6},
+    ),
+    "shape": Lesson(
+        "Why shape defeats c-means",
+        "moons",
+        "C-means gives each row to its nearest centre, so two clusters always meet along a straight border. Density "
+        "peaks and granular balls follow chains of close neighbours instead.",
+        "Could any two centres separate these moons?",
+        "No. No straight line separates them, so no start and no setting of θ can help. The other two methods need "
+        "only a gap between the moons.",
+        "Try the rings and the spirals. Then raise the scatter until the gap closes: which method gives up first?",
+        (
+            Trial("Fuzzy c-means", _run("cmeans", n_clusters=2), "The straight border cuts the tip off each moon."),
+            Trial("Density peaks", _run("peaks", n_clusters=2), "Labels follow the dense ridge of each moon."),
+            Trial("Granular balls", _run("balls", n_clusters=2), "Small balls cover each moon and link into a chain."),
+        ),
+        "memberships",
+    ),
+    "saturation": Lesson(
+        "A distance that stops counting",
+        "simulation-4",
+        "The density-peaks paper measures the area between two membership functions. In its fourth simulation, "
+        "column A holds three groups that anyone can see, and two columns of sets hold only noise.",
+        "Why does the paper's method miss three such plain groups?",
+        "Once two fuzzy values no longer overlap, the area between them stops growing, however far apart they are. "
+        "Column A then adds little, and the noise decides. The α-cut distance keeps growing with the gap.",
+        "Open Step through with As published on, and compare the distances to a near row and to the farthest.",
+        (
+            Trial(
+                "As published",
+                _on("A", "B[x1]", _run("peaks", n_clusters=3, published=True)),
+                "The colours ignore the three stripes, and the mean values of A lie between them.",
+            ),
+            Trial(
+                "With the α-cut distance",
+                _on("A", "B[x1]", _run("peaks", n_clusters=3)),
+                "Each stripe is one cluster.",
+            ),
+        ),
+        "prototypes",
+    ),
+}

@@ -1,0 +1,127 @@
+// Plays the frames of `steps.film`. All of them arrive at once, so playing never waits for the server.
+
+const players = new WeakMap();
+const SPEEDS = { Slow: 2, Normal: 1, Fast: 0.3 };
+
+function add(parent, tag, properties = {}) {
+  return parent.appendChild(Object.assign(document.createElement(tag), properties));
+}
+
+function build(parentElement) {
+  const root = add(parentElement, "div", { className: "player", tabIndex: 0 });
+  const player = { root, at: 0, draws: 0, timer: null, queue: Promise.resolve() };
+  player.chapters = add(root, "div", { className: "chapters" });
+  const controls = add(root, "div", { className: "controls" });
+  player.play = add(controls, "button", { className: "play", textContent: "Play", onclick: () => toggle(player) });
+  add(controls, "button", { textContent: "Back", onclick: () => jump(player, player.at - 1) });
+  add(controls, "button", { textContent: "Next", onclick: () => jump(player, player.at + 1) });
+  player.slider = add(controls, "input", { type: "range", min: 0, ariaLabel: "Frame" });
+  player.slider.oninput = () => jump(player, player.slider.valueAsNumber);
+  player.count = add(controls, "span", { className: "count" });
+  player.speed = add(controls, "select", { ariaLabel: "Speed" });
+  for (const name in SPEEDS) add(player.speed, "option", { textContent: name, selected: SPEEDS[name] === 1 });
+  player.sentence = add(root, "div", { className: "sentence", ariaLive: "polite" });
+  const formula = add(root, "div", { className: "formula" });
+  player.formula = ["rule", "numbers"].map((className) => add(formula, "div", { className }));
+  const charts = add(root, "div", { className: "charts" });
+  player.plots = [add(charts, "div"), add(charts, "div")];
+  player.releases = player.plots.map(keepFitted);
+  player.note = add(root, "div", { className: "note" });
+  root.onkeydown = (event) => {
+    // Page Up and Page Down are what a presenter's clicker sends.
+    const step = { ArrowLeft: -1, PageUp: -1, ArrowRight: 1, PageDown: 1 }[event.key];
+    if (step && event.target !== player.speed) jump(player, player.at + step);
+    else if (event.key === " " && !event.target.matches("button, select")) toggle(player);
+    else return;
+    event.preventDefault();
+  };
+  root.focus({ preventScroll: true });
+  return player;
+}
+
+function pause(player) {
+  clearTimeout(player.timer);
+  player.timer = null;
+  player.play.textContent = "Play";
+}
+
+function jump(player, at) {
+  pause(player);
+  show(player, at);
+}
+
+function toggle(player) {
+  if (player.timer !== null) return pause(player);
+  const { frames } = player.film;
+  const advance = (at) => {
+    show(player, at);
+    if (at === frames.length - 1) return pause(player);
+    // A new chapter has a sentence to read; later frames mostly change its numbers.
+    const dwell = frames[at].chapter === frames[at - 1]?.chapter ? 1500 : 3500;
+    player.timer = setTimeout(() => advance(at + 1), dwell * SPEEDS[player.speed.value]);
+  };
+  player.play.textContent = "Pause";
+  advance((player.at + 1) % frames.length);
+}
+
+function show(player, at) {
+  const { frames } = player.film;
+  player.at = Math.max(0, Math.min(at, frames.length - 1));
+  const frame = frames[player.at];
+  player.slider.value = player.at;
+  player.count.textContent = `${player.at + 1} / ${frames.length}`;
+  player.sentence.textContent = frame.sentence;
+  player.formula.forEach((line, position) => (line.textContent = frame.formula[position]));
+  for (const button of player.chapters.children) button.ariaCurrent = String(button.textContent === frame.chapter);
+  player.queue = player.queue.then(() => draw(player)).catch((error) => (player.note.textContent = error.message));
+}
+
+async function draw(player) {
+  const Plotly = await loadPlotly(player.host);
+  // Read after the wait, so that scrubbing skips the frames that it has already passed.
+  const { at, film, root } = player;
+  if (player.drawn === film.frames[at] || !root.isConnected) return;
+  player.drawn = film.frames[at];
+  player.config ??= plotlyConfig(Plotly, player.host, "step");
+  const notes = new Set();
+  for (const [side, parts] of player.drawn.charts.entries()) {
+    // Plotly writes into what it is given, and frames share their parts.
+    const [layout, ...traces] = parts.map((part) => structuredClone(film.parts[part]));
+    layout.font = { ...layout.font, family: getComputedStyle(root).fontFamily, size: 15 };
+    notes.add(layout.meta.note);
+    await Plotly.react(player.plots[side], traces, layout, player.config);
+  }
+  player.note.textContent = [...notes].join(" ");
+  Object.assign(root.dataset, { frame: at, draws: ++player.draws });
+}
+
+function load(player, json) {
+  const before = player.film?.frames ?? [];
+  const chapter = before[player.at]?.chapter;
+  const within = player.at - before.findIndex((frame) => frame.chapter === chapter);
+  player.json = json;
+  player.film = JSON.parse(json);
+  const chapters = player.film.frames.map((frame) => frame.chapter);
+  player.slider.max = chapters.length - 1;
+  player.chapters.replaceChildren();
+  for (const textContent of new Set(chapters)) {
+    add(player.chapters, "button", { textContent, onclick: () => jump(player, chapters.indexOf(textContent)) });
+  }
+  // A turned knob keeps the place in the story, so that its effect on this step can be seen.
+  jump(player, Math.min(chapters.indexOf(chapter) + within, chapters.lastIndexOf(chapter)));
+}
+
+export default function ({ data, parentElement }) {
+  if (!players.has(parentElement)) players.set(parentElement, build(parentElement));
+  const player = players.get(parentElement);
+  player.host = data.host;
+  player.root.dataset.chart = "steps";
+  const json = themed(data.film, player.root, data.host);
+  if (json !== player.json) load(player, json);
+  return () => {
+    pause(player);
+    player.releases.forEach((release) => release());
+    player.root.remove();
+    players.delete(parentElement);
+  };
+}

@@ -1,0 +1,61 @@
+// A pad on which dragging sprays points. The server sends back their colours.
+
+const pads = new WeakMap();
+
+function shape(parent, tag, attributes) {
+  const element = parent.appendChild(document.createElementNS("http://www.w3.org/2000/svg", tag));
+  for (const name in attributes) element.setAttribute(name, attributes[name]);
+  return element;
+}
+
+function dot(pad, [cx, cy], fill = "gray") {
+  shape(pad.dots, "circle", { cx, cy: pad.data.size[1] - cy, r: 0.7, fill });
+}
+
+function spray(pad, event) {
+  const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(pad.svg.getScreenCTM().inverse());
+  const [width, height] = pad.data.size;
+  const from = pad.last ?? at;
+  // A quick hand gives few events, so points go by distance covered. A click alone gives one, just there.
+  const count = pad.last ? Math.floor(Math.hypot(at.x - from.x, at.y - from.y) / 0.6) : 1;
+  const stray = () => (pad.last ? 3 * (Math.random() + Math.random() - 1) : 0);
+  for (let made = 1; made <= count && pad.points.length < pad.data.most; made++) {
+    const [x, y] = ["x", "y"].map((side) => from[side] + ((at[side] - from[side]) * made) / count + stray());
+    if (x < 0 || x > width || y < 0 || y > height) continue;
+    pad.points.push([x, height - y].map((value) => Math.round(100 * value) / 100));
+    dot(pad, pad.points.at(-1));
+  }
+  if (count) pad.last = at;
+}
+
+function build(parentElement, data) {
+  const [width, height] = data.size;
+  const style = `display: block; width: 100%; height: ${data.height}px; cursor: crosshair; touch-action: none`;
+  const svg = shape(parentElement, "svg", { viewBox: `0 0 ${width} ${height}`, style, "aria-label": "Drawing pad" });
+  shape(svg, "rect", { width, height, rx: 1, style: "fill: var(--st-secondary-background-color)" });
+  const pad = { svg, dots: shape(svg, "g", {}), last: null };
+  svg.onpointerdown = (event) => {
+    svg.setPointerCapture(event.pointerId);
+    spray(pad, event);
+  };
+  svg.onpointermove = (event) => pad.last && spray(pad, event);
+  svg.onlostpointercapture = () => {
+    pad.last = null;
+    pad.trigger("drawn", pad.points);
+  };
+  return pad;
+}
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  if (!pads.has(parentElement)) pads.set(parentElement, build(parentElement, data));
+  const pad = pads.get(parentElement);
+  // The hand may be ahead of the server, so its points are replaced only when the pad is cleared.
+  if (pad.data?.revision !== data.revision) pad.points = [...data.points];
+  Object.assign(pad, { data, trigger: setTriggerValue });
+  pad.dots.replaceChildren();
+  pad.points.forEach((point, position) => dot(pad, point, data.colours[position]));
+  return () => {
+    pad.svg.remove();
+    pads.delete(parentElement);
+  };
+}

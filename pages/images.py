@@ -1,0 +1,56 @@
+"""Images cut into segments, each pixel being a fuzzy value."""
+
+from pathlib import PurePath
+
+import streamlit as st
+
+from fuzzyapp.figures.pictures import label_png, membership_maps, segment_pictures
+from fuzzyapp.segmentation import accuracy
+from fuzzyapp.ui.chart import chart
+from fuzzyapp.ui.imaging import current_album, sidebar
+from fuzzyapp.ui.link import page_url
+from fuzzyapp.ui.memory import CACHE, SHARED
+from fuzzyapp.ui.session import current
+from fuzzyapp.ui.text import plain, show_error, show_notes, showing_errors
+from fuzzyapp.ui.widgets import download
+from fuzzyapp.wording import counted
+
+album = current_album()
+with CACHE.active(current().private if album.own else SHARED):
+    with st.sidebar.container(gap="xsmall"):
+        sidebar(album)
+    with st.empty():
+        if album.message:
+            show_error(album.message)
+            album.message = ""
+    with showing_errors():
+        files, mask = album.images()
+        found = album.segmentation()
+        height, width = found.labels.shape
+        with st.container(horizontal=True, vertical_alignment="center"):
+            title = f"{counted(len(found.shares), 'segment')} in {width} × {height} pixels"
+            st.subheader(title, anchor=False, width="content")
+            st.markdown(f"Against the truth: {accuracy(found.labels, mask)}" if mask else "", width="stretch")
+            shown = 0
+            if len(files) > 1:
+                shown = st.selectbox(
+                    "Image shown",
+                    range(len(files)),
+                    format_func=lambda position: files[position].name,
+                    label_visibility="collapsed",
+                    width=170,
+                )
+            if not album.own:
+                st.popover("Link", icon=":material/link:").code(page_url(album.query()), language=None, wrap_lines=True)
+            name = f"{PurePath(files[0].name).stem}-labels.png"
+            download(
+                "Label image", lambda: label_png(found), name, help="A PNG in which a pixel's value is its segment"
+            )
+        revision = album.scene + files[0].key * album.own
+        reading = "Each pixel is a fuzzy value, from the pixels around it that look alike. Drag to zoom all three."
+        chart(segment_pictures(found, files[shown]), "segments", reading, 345, revision=revision)
+        reading = "Membership maps: the stronger the colour, the more a pixel belongs to that segment."
+        chart(membership_maps(found), "maps", reading, 225 if len(found.shares) <= 4 else 420, revision=revision)
+        if choice := found.result.choices.get("n_clusters"):
+            st.caption(f"**Auto.** {plain(choice.reason)}")
+        show_notes(found.notes)

@@ -1,0 +1,28 @@
+"""The papers' experiments, rerun: printed, as published and default."""
+
+import streamlit as st
+
+from fuzzyapp.figures.reruns import rerun_bars
+from fuzzyapp.reruns import RERUNS
+from fuzzyapp.ui.chart import chart
+from fuzzyapp.ui.memory import CACHE, SHARED
+from fuzzyapp.ui.session import current
+from fuzzyapp.ui.tables import show_frame
+from fuzzyapp.ui.text import plain
+from fuzzyapp.ui.widgets import lazy_tabs
+
+title, place = lazy_tabs(current(), "tab_papers", list(RERUNS))
+with place:
+    with CACHE.active(SHARED):
+        rerun = RERUNS[title]()
+    st.write(plain(rerun.setup))
+    left, right = st.columns([2, 1], gap="large")
+    with left:
+        reading = "Grey is what the paper prints. The other two are computed here, by the code behind every page."
+        chart(rerun_bars(rerun), "rerun", reading, 520 - 28 * len(rerun.frame), revision=title)
+        show_frame(rerun.frame)
+    for finding in rerun.findings:
+        if finding.reproduces:
+            right.success(f"**Reproduces.** {plain(finding.text)}", icon=":material/check:")
+        else:
+            right.warning(f"**Does not reproduce.** {plain(finding.text)}", icon=":material/close:")

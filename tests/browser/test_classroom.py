@@ -1,0 +1,115 @@
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from fuzzyapp.lessons import LESSONS
+from fuzzyapp.samples.scenes import scene_files
+from fuzzyapp.segmentation import accuracy
+from tests.browser.driver import serving
+
+
+def drawn_frame(app):
+    return int(app.chart("steps").get_attribute("data-frame"))
+
+
+def test_each_method_plays_with_no_word_to_the_server(app):
+    sent = []
+    app.page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
+    app.open("steps")
+    player = app.chart("steps")
+    for method, ending in [
+        ("Peaks", "Every row has a label"),
+        ("C-means", "exact step settles"),
+        ("Balls", "its ball"),
+    ]:
+        app.method(method)
+        sent.clear()
+        slider = player.get_by_label("Frame")
+        last = int(slider.get_attribute("max"))
+        for button in player.locator(".chapters button").all():
+            button.click()
+            expect(player).to_have_attribute("data-frame", slider.input_value())
+        slider.fill(str(last - 2))
+        player.get_by_label("Speed").select_option("Fast")
+        player.get_by_role("button", name="Play").click()
+        expect(player).to_have_attribute("data-frame", str(last))
+        expect(player.locator(".sentence")).to_contain_text(ending)
+        player.get_by_role("button", name="Back").click()
+        app.page.keyboard.press("ArrowLeft")
+        expect(player).to_have_attribute("data-frame", str(last - 2))
+        assert sent == []
+
+    slider.fill("0")
+    player.get_by_role("button", name="Play").click()
+    player.get_by_role("button", name="Pause").click()
+    paused = drawn_frame(app.settle())
+    app.page.wait_for_timeout(1200)
+    assert drawn_frame(app) == paused < last
+
+
+def test_a_lesson_link_gives_the_same_screen_on_a_cold_server(app, visit):
+    app.open("lessons")
+    for number, lesson in enumerate(LESSONS.values(), 1):
+        app.press(f"{number}. {lesson.title}")
+        expect(app.main).to_contain_text(lesson.trials[0].outcome)
+    app.press(lesson.trials[1].label, "radio").press("Link")
+    path = app.page.get_by_test_id("stCode").inner_text().strip().removeprefix(f"{app.url}/")
+    assert path == "lessons?lesson=saturation&try=2"
+    with serving() as cold:
+        student = visit(cold.url, "dark").open(path)
+        expect(student.main).to_contain_text(lesson.trials[1].outcome)
+        assert str(student.traces("scatter")) == str(app.traces("scatter"))
+        student.press("Open in Explore")
+        expect(student.main).to_contain_text("3 clusters in 300 rows")
+
+
+def test_drawn_points_are_clustered(app):
+    app.open("lessons?lesson=draw")
+    pad = app.page.get_by_label("Drawing pad")
+    box = pad.bounding_box()
+    for height in (0.2, 0.8):
+        app.page.mouse.move(box["x"] + 0.3 * box["width"], box["y"] + height * box["height"])
+        app.page.mouse.down()
+        app.page.mouse.move(box["x"] + 0.5 * box["width"], box["y"] + height * box["height"], steps=4)
+        app.page.mouse.up()
+    app.settle().type("Clusters", 2)
+    expect(app.main).to_contain_text("2 clusters in")
+    dots = pad.locator("circle").evaluate_all(
+        "dots => dots.map(d => [d.cy.baseVal.value > 50, d.getAttribute('fill')])"
+    )
+    assert len(dots) > 100
+    assert len({fill for _, fill in dots}) == len({tuple(dot) for dot in dots}) == 2
+    app.press("Clear")
+    expect(pad.locator("circle")).to_have_count(0)
+
+
+def test_the_papers_page_says_what_does_not_reproduce(app):
+    app.open("papers")
+    expect(app.main).to_contain_text("Does not reproduce. The group of Bob")
+    app.press("Iris", "tab")
+    expect(app.main).to_contain_text("Reproduces. Overlap")
+    assert app.traces("rerun")[1]["y"][:3] == pytest.approx([0.667, 0.568, 0.734], abs=1e-3)
+
+
+def test_images_go_from_upload_to_a_label_image(app, tmp_path):
+    files, mask = scene_files("land-cover", size=200)
+    for file in (*files, mask):
+        (tmp_path / file.name).write_bytes(file.data)
+    (tmp_path / "broken.png").write_bytes(files[0].data[:500])
+    app.open('images?settings={"method":"balls","n_clusters":4}')
+    expect(app.main).to_contain_text("4 segments in 400 × 400 pixels")
+
+    app.upload(tmp_path / files[0].name)
+    app.sidebar.get_by_text("More images of this scene").click()
+    drops = app.sidebar.get_by_test_id("stFileUploader")
+    app.upload(tmp_path / files[1].name, drops.nth(1)).upload(tmp_path / mask.name, drops.nth(2))
+    app.upload(tmp_path / "broken.png")
+    expect(app.main).to_contain_text("broken.png was not opened")
+    expect(app.main).to_contain_text("one fuzzy value across the images")
+    expect(app.chart("segments").locator("image")).to_have_count(3)
+    expect(app.chart("maps").locator("image")).to_have_count(4)
+    with Image.open(app.download("Label image")) as labels:
+        scores = accuracy(np.asarray(labels), mask)
+    assert scores.overall > 0.9
+    expect(app.main).to_contain_text(str(scores))
