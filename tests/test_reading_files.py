@@ -68,6 +68,11 @@ SAVED = {
     "total": CSV + "Total,6.75,60,1385,\n",
     "notes": CSV + "\nSource: our survey\nAll prices in euros\n",
     "two header rows": "id,size,price,,region\n,,min,max,\n" + BODY,
+    "a row of units": HEADER + "\n,cm,,,\n" + BODY,
+    "markdown": "```\n"
+    + "".join(f"| {line.replace(',', ' | ')} |\n" for line in [HEADER, "-,-,-,-,-", *BODY.split()])
+    + "```",
+    "full-width digits": CSV.replace("2.25", "２．２５"),
     "xlsx": workbook(ROWS),
     "xlsx with a cover": workbook([["Read me"]], [[], [None, "Prices"], [], *([None, *row] for row in ROWS)]),
     "one heading over two": workbook([["id", "size", "price", None, "region"], *ROWS[1:]]),
@@ -162,8 +167,8 @@ def test_rsda_markers():
 
 def test_a_long_file_keeps_late_accents_and_quoted_line_breaks():
     lines = [f'"a\nb",{row % 7}.5' for row in range(450_000)]
-    table = read("\n".join(["text,x", *lines, "café crème,1"]).encode("cp1252"))
-    assert (len(table), table["text"].elements) == (450_001, ("a\nb", "café crème"))
+    table = read("\n".join(["text,x", *lines, "Müller und Söhne,1"]).encode("cp1252"))
+    assert (len(table), table["text"].elements) == (450_001, ("a\nb", "Müller und Söhne"))
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -67,8 +67,14 @@ class Sheet:
     widths: Ints | None = None
     """How many cells each line had, if they differ."""
     name: str | None = None
-    siblings: tuple[str, ...] = ()
-    """The names of all the workbook's sheets."""
+    siblings: int = 1
+    """How many sheets the workbook has."""
+
+
+def file_format(file: RawFile) -> Literal["parquet", "workbook", "text"]:
+    if file.data.startswith(b"PAR1") and b"\0" in file.data[:1000]:
+        return "parquet"
+    return "workbook" if file.data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) else "text"
 
 
 def check_size(rows: int, columns: int) -> None:
@@ -123,8 +129,7 @@ def cell_text(value: Any) -> str:
         return "{" + ", ".join(f"{key}: {cell_text(grade)}" for key, grade in value.items() if grade is not None) + "}"
     if isinstance(value, set | frozenset):
         return "{" + ", ".join(sorted(map(cell_text, value))) + "}"
-    # A workbook's error cell, such as #DIV/0!, holds its text in `value`.
-    return "" if value is None or value is pd.NA or value is pd.NaT else str(getattr(value, "value", value))
+    return "" if value is None or value is pd.NA or value is pd.NaT else str(value)
 
 
 def parquet_sheet(file: RawFile) -> Sheet:

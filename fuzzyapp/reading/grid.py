@@ -19,7 +19,7 @@ from fuzzyapp.cache import cached, key_of
 from fuzzyapp.errors import DataError
 from fuzzyapp.reading import layout
 from fuzzyapp.reading.delimited import text_sheet
-from fuzzyapp.reading.files import TEXT, RawFile, Sheet, frame_sheet, parquet_sheet
+from fuzzyapp.reading.files import TEXT, RawFile, Sheet, file_format, frame_sheet, parquet_sheet
 from fuzzyapp.reading.notation import unguarded
 from fuzzyapp.reading.schema import Correction, Schema
 from fuzzyapp.reading.workbooks import workbook_sheet
@@ -53,7 +53,11 @@ class Cells:
         return self.array if self.is_text else self.array.cast(TEXT).fill_null("")
 
     def text(self, row: int) -> str:
-        return self.array.slice(row, 1).cast(TEXT)[0].as_py() or ""
+        return self.part(row, 1)[0]
+
+    def part(self, start: int, count: int) -> list[str]:
+        array = self.array.slice(start, count)
+        return [text or "" for text in (array if self.is_text else array.cast(TEXT)).to_pylist()]
 
     @cached_property
     def sample(self) -> "Cells":
@@ -79,7 +83,6 @@ class Grid:
     """The heading of a DataFrame's index."""
     delimiter: str | None = None
     sheet: str | None = None
-    sheets: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())))
@@ -119,9 +122,9 @@ def _file_grid(
     rows: tuple[int | None, int | None, int | None],
 ) -> Grid:
     key = key_of(file, name, encoding, delimiter, rows)
-    if file.data.startswith(b"PAR1") and b"\0" in file.data[:1000]:
+    if file_format(file) == "parquet":
         return _typed_grid(parquet_sheet(file), key)
-    if file.data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if file_format(file) == "workbook":
         return _framed_grid(workbook_sheet(file, name), key, *rows)
     return _framed_grid(text_sheet(file, encoding, delimiter), key, *rows)
 
@@ -166,8 +169,8 @@ def _framed_grid(sheet: Sheet, key: str, skip: int | None, count: int | None, fo
         for place, rows in (("above", kept[: start - count]), ("below", kept[len(kept) - footer :]))
         if len(rows)
     ]
-    if len(sheet.siblings) > 1:
-        notes.append(f"Read the sheet '{sheet.name}', one of {len(sheet.siblings)} in the workbook.")
+    if sheet.siblings > 1:
+        notes.append(f"Read the sheet '{sheet.name}', one of {sheet.siblings} in the workbook.")
     unbroken = body[-1] - body[0] == len(body) - 1
     columns = [column.slice(body[0], len(body)) if unbroken else column.take(body) for column in sheet.columns]
     if sheet.widths is not None and count:
@@ -182,7 +185,6 @@ def _framed_grid(sheet: Sheet, key: str, skip: int | None, count: int | None, fo
         notes=tuple(notes),
         delimiter=sheet.delimiter,
         sheet=sheet.name,
-        sheets=sheet.siblings,
     )
 
 

@@ -36,6 +36,9 @@ _DATE = re.compile(
     r"|\d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?",
     re.I,
 )
+_DATE_HEADING = re.compile(r"(?<![a-z])(?:date|datetime|day|timestamp|datum|fecha)(?![a-z])", re.I)
+# Under such a heading, also a spreadsheet's serial number, 20240131, or seconds since 1970.
+_COUNTED_DATE = re.compile(rf"{_DATE.pattern}|(?:[2-5]\d{{4}}|(?:19|20)\d{{6}}|1\d{{9}}(?:\d{{3}})?)(?:\.\d+)?", re.I)
 _OUR_RESULTS = re.compile(r"(cluster|membership_\d+|cluster_name|outlier|dropped)(?: \(input\))*")
 # Fewer rows than this can differ, or count up, by chance.
 _TELLING_ROWS = 8
@@ -184,8 +187,9 @@ def _filled_sample(cells: Cells) -> Cells:
 
 def _by_content(field: Field, cells: Cells, sample: Cells, marks: Marks) -> Field:
     written = marks.notation(field)
-    first = [text for text in sample.texts.slice(0, 40).to_pylist() if not notation.is_missing(text)]
-    if first and 10 * sum(bool(_DATE.fullmatch(text.strip())) for text in first) > 7 * len(first):
+    first = [text for text in sample.part(0, 40) if not notation.is_missing(text)]
+    dates = _COUNTED_DATE if _DATE_HEADING.search(cells.written) else _DATE
+    if first and 10 * sum(bool(dates.fullmatch(text.strip())) for text in first) > 7 * len(first):
         return replace(field, kind="category", role="name", reason="Dates or times, which are not clustered.")
     found = remembered_scan(sample, written)
     bad = int(found.counts[Form.BAD])

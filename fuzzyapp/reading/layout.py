@@ -10,11 +10,13 @@ Row = Sequence[str]
 
 _NUMERIC = re.compile(r"(?:N\()?[\[(<$€£¥ +-]*[.,]?\d[\d\s.,;:'%/±+\-eE$€£¥~\])>]*")
 _BRACKETED = re.compile(r"[\[(].*[\])]")
+# What may fill a row of units, or the rule under a Markdown table's header.
+_UNIT = re.compile(r"[\[(]\D.*[\])]|[-:=–]+|[$€£¥%°]\w?|(?:[kcmµn]?[gmsl]|k?Pa|k?[WJ]|EUR|USD|years?|days?)(?:/\w+)?")
 _TOTAL = re.compile(
     r"(?:grand |sub ?)?(?:totals?|totale|totaal|sum|summe|somme|suma|gesamt|mean|average|avg|median|st\.? ?dev|std)\W*",
     re.I,
 )
-_NOTE = re.compile(r"[#*©(]|(?:notes?|sources?|quelle|fuente|generated|exported|created|total)\b", re.I)
+_NOTE = re.compile(r"[#*©(`]|(?:notes?|sources?|quelle|fuente|generated|exported|created|total)\b", re.I)
 
 
 def _filled(row: Row) -> int:
@@ -105,11 +107,12 @@ def _header_rows(rows: list[Row], numeric: list[int]) -> int:
         return int(named or _counts_up(rows, numeric))
     if len(rest) < 2:
         return 1
+    if all(_UNIT.fullmatch(cell) for cell in rest[0] if cell):
+        return 2
     second = [rest[0][j] for j in numeric if not is_missing(rest[0][j])]
     worded = all(not _is_numeric(cell) and not re.match(r"\W*\d", cell) for cell in second)
     # One stray word under a heading is a bad cell, which must be reported and not swallowed.
-    sure = len(second) > 1 or all(map(_BRACKETED.fullmatch, second))
-    return 2 if second and worded and sure else 1
+    return 2 if len(second) > 1 and worded else 1
 
 
 def join_header(rows: list[Row]) -> list[str]:
@@ -120,10 +123,14 @@ def join_header(rows: list[Row]) -> list[str]:
     # A row of units has a heading above each of its cells.
     units = all(above for above, below in zip(upper, lower, strict=True) if below)
     units = units and len(set(filter(None, upper))) == _filled(upper)
+    if units and 2 * sum(bool(cell.strip("-:=–")) for cell in lower) < _filled(upper):
+        return list(upper)
     headings, carried = [], ""
     for above, below in zip(upper, lower, strict=True):
         carried = above or (carried if below else "")
-        if units and below and not _BRACKETED.fullmatch(below):
+        if units and (above.endswith((")", "]")) or above.casefold() in ("id", "label") or not below.strip("-:=–")):
+            below = ""
+        elif units and not _BRACKETED.fullmatch(below):
             below = f"({below})"
         headings.append(below if below.casefold() in ("id", "label") else f"{carried} {below}".strip())
     return headings

@@ -38,6 +38,8 @@ _NO_NUMBER |= {"-", "--", "---", ".", "..", "...", "…", "[]", "()", "[nan, nan
 NO_WORD = {"", "?", "#N/A", "<NA>", "NaN", "nan", "NULL", "\\N"}
 
 _PLAIN_SIGNS = str.maketrans(dict.fromkeys("−–—‒‑﹣－", "-") | {"’": "'", "\u200b": "", "\u200e": ""})
+# The full-width forms that East Asian keyboards type.
+_PLAIN_SIGNS |= {0xFEE0 + code: chr(code) for code in range(0x21, 0x7F)}
 _GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
 _NUMBER = {
     mark: re.compile(

@@ -1,6 +1,6 @@
 """The everyday changes to a schema, for `read_table`'s keywords, the command's flags and the Data page."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypedDict, Unpack
 
@@ -112,11 +112,11 @@ def ungrouped(schema: Schema, names: Iterable[str]) -> Schema:
     )
 
 
-def paired(schema: Schema) -> Schema:
+def paired(schema: Schema, among: Collection[str] | None = None) -> Schema:
     """Each two crisp features that stand side by side as one interval. The schema must be complete."""
     pairs, waiting = [], None
     for field in schema.fields:
-        if (field.kind, field.role) != ("crisp", "feature"):
+        if (field.kind, field.role) != ("crisp", "feature") or (among is not None and field.name not in among):
             waiting = None
         elif waiting is None:
             waiting = field

@@ -35,7 +35,8 @@ def columns_frame(reading: Reading, fields: Sequence[Field]) -> pd.DataFrame:
             if source in reading.grid.columns
         ]
         example = ", ".join(parts) + (", …" if len(field.sources) > 5 else "")
-        rows.append((field.name, ROLE_TITLES.get(field.role or ""), field.kind, missing, example[:100], _reason(field)))
+        kind = field.kind if field.role == "feature" else None
+        rows.append((field.name, ROLE_TITLES.get(field.role or ""), kind, missing, example[:100], _reason(field)))
     frame = pd.DataFrame(rows, columns=["Column", "Role", "Kind", "Missing", "First value", "Why"])
     return frame.astype({"Missing": "Int64"})
 

@@ -52,6 +52,7 @@ SCALES = {
             "very low, low, medium low, medium, medium high, high, very high",
             "strongly disagree, disagree, neutral, agree, strongly agree",
             "strongly disagree, disagree, somewhat disagree, neutral, somewhat agree, agree, strongly agree",
+            "strongly disagree, disagree, agree, strongly agree",
             "very poor, poor, medium, good, very good",
             "very poor, poor, medium poor, medium, medium good, good, very good",
             "poor, fair, good, very good, excellent",

@@ -27,11 +27,11 @@ def distinct_texts(cells: Cells) -> tuple[list[str], Ints]:
 
 
 def usual_spellings(texts: Sequence[str], counts: Sequence[int] | Ints) -> dict[str, str]:
-    """For each text, the commonest of those that differ from it only in case or spacing."""
+    """For each text, the commonest of those that differ from it only in case, spacing or a full stop."""
     totals: Counter[str] = Counter()
     for text, count in zip(texts, counts, strict=True):
         totals[text] += count
-    keys = {text: unicodedata.normalize("NFC", " ".join(text.split())).casefold() for text in totals}
+    keys = {text: unicodedata.normalize("NFC", notation.plain(text)).casefold().rstrip(".") for text in totals}
     usual = {keys[text]: text for text, _ in reversed(totals.most_common())}
     return {text: usual[key] for text, key in keys.items()}
 
@@ -121,7 +121,7 @@ def parse_sets(field: Field, cells: Cells, missing: tuple[str, ...]) -> Parsed:
             finding(unreadable, "is not a set such as {a: 0.3, b: 1}"),
             finding(out_of_range, "has a grade outside 0 to 1"),
         ),
-        (finding(respelled, "was joined with the same word in another letter case"),),
+        (finding(respelled, "was joined with the same word as it is usually written"),),
     )
 
 

@@ -3,10 +3,14 @@
 import io
 import re
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
 
 import pyarrow as pa
 
 from fuzzyapp import limits
+from fuzzyapp.cache import cached
 from fuzzyapp.errors import DataError
 from fuzzyapp.reading.files import TEXT, RawFile, Sheet, cell_text, check_size
 
@@ -17,8 +21,9 @@ _ODS_TAG = re.compile(rb"<(/?)table:(table|table-row|(?:covered-)?table-cell)(\s
 _ODS_REPEATS = re.compile(rb"""-repeated\s*=\s*["']\+?(\d{1,30})""")
 
 
-def workbook_sheet(file: RawFile, name: str | None) -> Sheet:
-    """The sheet `name`, or else the first visible one that holds a table."""
+@contextmanager
+def _opened(file: RawFile) -> Iterator[tuple[Any, list[str]]]:
+    """The workbook and its sheets' names, hidden ones last."""
     import python_calamine as calamine
 
     try:
@@ -26,7 +31,24 @@ def workbook_sheet(file: RawFile, name: str | None) -> Sheet:
             _check_archive(file.data)
         workbook = calamine.CalamineWorkbook.from_filelike(io.BytesIO(file.data))
         sheets = sorted(workbook.sheets_metadata, key=lambda sheet: sheet.visible != calamine.SheetVisibleEnum.Visible)
-        names = tuple(sheet.name for sheet in sheets if sheet.typ == calamine.SheetTypeEnum.WorkSheet)
+        yield workbook, [sheet.name for sheet in sheets if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
+    except (DataError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # A panic in the library's Rust code is not an `Exception`.
+        raise DataError(f"'{file.name}' is not a readable XLSX, XLS or ODS workbook: {error}") from error
+
+
+@cached
+def sheet_names(file: RawFile) -> list[str]:
+    """Empty if the workbook cannot be opened."""
+    with suppress(DataError), _opened(file) as (_, names):
+        return names
+    return []
+
+
+def workbook_sheet(file: RawFile, name: str | None) -> Sheet:
+    """The sheet `name`, or else the first that holds a table."""
+    with _opened(file) as (workbook, names):
         if name is not None and name not in names:
             raise DataError(f"The workbook has no sheet '{name}' (--sheet). Its sheets are: {', '.join(names)}.")
         chosen = None
@@ -39,12 +61,13 @@ def workbook_sheet(file: RawFile, name: str | None) -> Sheet:
             if chosen.height >= 10 and chosen.width >= 3:
                 break
         rows = [] if chosen is None else chosen.to_python()
-    except (DataError, KeyboardInterrupt, SystemExit):
-        raise
-    except BaseException as error:  # A panic in the library's Rust code is not an `Exception`.
-        raise DataError(f"'{file.name}' is not a readable XLSX, XLS or ODS workbook: {error}") from error
-    columns = tuple(pa.chunked_array([list(map(cell_text, column))], TEXT) for column in zip(*rows, strict=True))
-    return Sheet(columns, name=chosen.name if chosen else None, siblings=names)
+    # Empty rows at the top are put back, so that rows have the numbers that the spreadsheet shows.
+    above = [""] * chosen.start[0] if chosen is not None and rows else []
+    check_size(len(above), len(rows[0]) if rows else 0)
+    columns = tuple(
+        pa.chunked_array([above + list(map(cell_text, column))], TEXT) for column in zip(*rows, strict=True)
+    )
+    return Sheet(columns, name=chosen.name if chosen else None, siblings=len(names))
 
 
 def _check_archive(data: bytes) -> None:

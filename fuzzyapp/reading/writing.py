@@ -15,6 +15,7 @@ from fuzzyapp.reading.grid import load_grid
 from fuzzyapp.reading.guess import complete_schema
 from fuzzyapp.reading.scales import SCALES, closest_scale
 from fuzzyapp.reading.schema import Field, Schema
+from fuzzyapp.reading.words import usual_spellings
 from fuzzyapp.table import FuzzyTable
 
 _PARTS = {
@@ -75,7 +76,7 @@ def _matches(field: Field | None, column: Column) -> bool:
     if isinstance(column, Sets) and len(field.sources) == 1:
         if column.name in column.elements:
             return False
-        return len({" ".join(element.split()).casefold() for element in column.elements}) == len(column.elements)
+        return len(set(usual_spellings(column.elements, [1] * len(column.elements)).values())) == len(column.elements)
     return isinstance(column, Sets) or field.scale in (None, column.scale)
 
 
