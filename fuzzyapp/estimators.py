@@ -45,8 +45,13 @@ class _Clusterer(ClusterMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Cluster a FuzzyTable, a DataFrame (read as `read_table` reads it) or an (n, d) array."""
-        settings = make_settings(self.method, self.get_params())
+        # scikit-learn's `random_state=None` leaves the seed to us.
+        values = {
+            name: value for name, value in self.get_params().items() if name != "random_state" or value is not None
+        }
+        settings = make_settings(self.method, values)
         self.result_ = methods.fit(self._as_table(X, fitting=True), settings)
+        self._named = isinstance(X, FuzzyTable) or self.result_.table.source is not None
         self.labels_ = self.result_.labels
         self.n_clusters_ = self.result_.n_clusters
         self.__dict__.pop("memberships_", None)
@@ -80,7 +85,8 @@ class _Clusterer(ClusterMixin, BaseEstimator):
 
     def _as_table(self, X: Any, fitting: bool) -> FuzzyTable:
         pandas = sys.modules.get("pandas")
-        if pandas is not None and isinstance(X, pandas.DataFrame):
+        # Fitted on an array, there are no names to match a frame's columns by.
+        if pandas is not None and isinstance(X, pandas.DataFrame) and (fitting or self._named):
             from fuzzyapp.reading import read_like, read_table
 
             if fitting:

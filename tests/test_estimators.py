@@ -7,6 +7,7 @@ import sys
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
@@ -79,6 +80,12 @@ def test_a_frame_is_read_and_new_rows_are_matched_by_name(model):
     frame = to_frame(table, cells=True)
     assert model.fit(frame).labels_.tolist() == model.predict(frame[frame.columns[::-1]]).tolist()
     assert model.labels_.tolist() == model.fit_predict(table).tolist()
+
+
+def test_a_model_fitted_on_an_array_takes_a_frame_by_position():
+    points = np.random.default_rng(0).normal(size=(30, 2))
+    model = fz.FuzzyCMeans(3, random_state=None).fit(points)
+    assert model.predict(pd.DataFrame(points)).tolist() == model.labels_.tolist()
 
 
 def test_a_fitted_model_survives_pickling(model):

@@ -23,7 +23,6 @@ _CANDIDATES = 4
 # Even rows are drawn until there are this many in all, to average out their own luck.
 _EVEN_ROWS = 1000
 _MOST_DRAWS = 8
-_CLEAR_TIGHTNESS = 0.05
 
 
 @cached
@@ -36,7 +35,9 @@ def choose_count(space: Space, seed: int) -> Choice:
     most = int(np.clip(len(batch) // _ROWS_PER_CLUSTER, 2, _MOST_CLUSTERS))
     rungs = ladder(batch, min(most + _LOOK_AHEAD, len(batch) - 1), np.random.default_rng(seed))
     squares = np.minimum.accumulate([left for _, left in rungs][::-1])
-    gains = -np.diff(np.log(squares + 1e-9 * squares[0]))
+    # Per degree of freedom: among few rows, any cluster takes a good share off the sum.
+    scatter = (squares + 1e-9 * squares[0]) / (len(batch) - 1 - np.arange(len(squares)))
+    gains = np.maximum(-np.diff(np.log(scatter)), 0)
     later = np.append(np.maximum.accumulate(gains[::-1])[::-1][1:], 0)
     scores = ((gains + _NOISE_GAIN) / (later + _NOISE_GAIN))[: most - 1]
     counts = (2 + np.argsort(-scores.round(6), kind="stable")[:_CANDIDATES]).tolist()
@@ -65,10 +66,12 @@ def _is_clear(space: Space, count: int, seed: int) -> bool:
     """Clusters are clear if they are tighter than an even spread or a long tail would give, or a valley parts them."""
     if not 1 < count <= _MOST_CLUSTERS:
         return False
-    if tightness(space, count, seed) > max(_tail_weight(space, seed), _CLEAR_TIGHTNESS):
+    if tightness(space, count, seed) > max(_tail_weight(space, seed), 0):
         return True
     taken = seeded_rows(len(space.distinct), search_rows(), seed)
     points, weights = space.points[space.distinct.first[taken]], space.distinct.weights[taken]
+    # With very many copies of each row, the slightest unevenness would count as a valley.
+    weights = weights * min(1, search_rows() / weights.sum())
     nearest = Values.crisp(points).nearest(np.arange(len(points)), best_k_means(space, count, seed)[0])[0]
     cells = np.unique(nearest, return_inverse=True)[1]
     shallow = valley_depths(points, weights, cells, lattice_steps(points, fewest=3)) < chance_depth(weights.sum())
@@ -92,21 +95,21 @@ def _tail_weight(space: Space, seed: int) -> float:
 def tightness(space: Space, count: int, seed: int) -> float:
     """How much less k-means leaves than on an evenly filled box of the same variances, as a log, less its noise.
 
-    Of all shapes with one mode, an even one is about the easiest to split. Both are measured only along the
-    count - 1 widest axes, which are all that the centres can span: other columns would drown the difference.
+    Of the shapes with one mode and no tail, an even one is the easiest to split. The centres can span only the
+    count - 1 widest axes, so the variance along the others is taken off both: it would drown the difference.
     """
     batch, variances = batch_for(space, False, search_rows(), seed), _variances(space, seed)
-    spanned = variances[: count - 1]
-    left = best_k_means(space, count, seed)[1] / batch.weights.sum() - variances[count - 1 :].sum()
-    sampled = len(batch) < len(space.distinct)
-    rows = min(len(batch) if sampled else int(batch.weights.sum()), _EVEN_ROWS)
+    rows = len(batch) if len(batch) < len(space.distinct) else int(min(batch.weights.sum(), search_rows()))
     if rows < _ROWS_PER_CLUSTER * count:
         return -np.inf
-    rng = np.random.default_rng(seed)
-    shares = []
-    for _ in range(min(_EVEN_ROWS // rows, _MOST_DRAWS)):
-        points = rng.random((rows, len(spanned)))
-        even = batch_of((points - points.mean(axis=0)) / points.std(axis=0) * np.sqrt(spanned), np.ones(rows))
-        shares.append(next(ladder(even, count, rng))[1] / rows)
+    rng, deviations = np.random.default_rng(seed), np.sqrt(variances[: rows - 1])
+    even = []
+    for _ in range(int(np.clip(_EVEN_ROWS // rows, 1, _MOST_DRAWS))):
+        box = rng.random((rows, len(deviations)))
+        # Made exactly uncorrelated, or chance would add to the widest axes of a wide table.
+        axes = np.linalg.qr(box - box.mean(axis=0))[0]
+        even.append(next(ladder(batch_of(axes * deviations, np.ones(rows)), count, rng))[1])
+    own = best_k_means(space, count, seed)[1] / batch.weights.sum()
+    left = np.maximum(np.array([np.mean(even), own]) - variances[count - 1 :].sum(), 1e-9 * variances[0])
     chance = 0.03 + 2 / np.sqrt(rows)
-    return float(np.log(np.mean(shares) / max(left, 1e-12 * spanned[0])) - chance)
+    return float(np.log(left[0] / left[1]) - chance)
