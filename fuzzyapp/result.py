@@ -190,6 +190,8 @@ class Balls:
     """(b,) the final balls."""
     of_row: Ints
     """(n,) each row's final ball, as a position in `leaves`."""
+    radius_limit: float
+    """R, above which the second phase splits; 0 if the first left no ball with two rows."""
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

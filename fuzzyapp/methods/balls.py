@@ -70,9 +70,10 @@ def _survey(space: Space, largest: int, seed: int) -> tuple[Cover, Balls, Landsc
     progress.report(0, "Measuring density between the balls")
     sample = cover.sample(space, seed)
     graph = build_graph(cover.points, cover.weights, sample.scale_steps)
-    sparsity = _sparsity(graph, sample)
-    levels, midway = sparsity[: len(graph)], sparsity[len(graph) :]
-    tree = build_tree(graph, levels, np.maximum(midway, levels[graph.edges].max(axis=1)) + graph.stretch)
+    probed = graph.dipping
+    sparsity = _sparsity(np.concatenate([graph.points, graph.midpoints(probed)]), graph, sample)
+    levels = sparsity[: len(graph)]
+    tree = build_tree(graph, levels, graph.saddles(levels, probed, sparsity[len(graph) :]))
     evidence = weigh_evidence(tree, sample, space.owners, seed)
     tidied = cover.tidied(space, evidence.groups, first_rows(cover.of_row, len(graph)))
     return (
@@ -92,9 +93,8 @@ def _refilled(space: Space, balls: Balls, cover: Cover) -> Balls:
     return replace(balls, radii=radii, sizes=sizes, of_row=cover.of_row)
 
 
-def _sparsity(graph: Graph, sample: Sample) -> Floats:
-    """The level at each centre and then midway along each edge: the log of the area per row around the place."""
-    places = np.concatenate([graph.points, graph.points[graph.edges].mean(axis=1)])
+def _sparsity(places: Floats, graph: Graph, sample: Sample) -> Floats:
+    """The level at each place: the log of the area per row around it."""
     count = max(_FEWEST_NEIGHBOURS, int(_NEIGHBOURS * np.sqrt(len(sample))))
     near, reach = build_index(sample.points).nearest(places, count)
     # Nothing finer than the spacing of the balls can be resolved, and tied rows must not count as infinitely dense.
@@ -119,7 +119,7 @@ def _regrouped(balls: Balls, labels: Ints) -> tuple[Balls, Ints]:
     leaves, new_of_old = np.unique(number[balls.leaves], return_inverse=True)
     parents = np.append(-1, number[balls.parents[kept][1:]])
     fields = balls.centres[kept], balls.radii[kept], balls.sizes[kept], parents, balls.oversize[kept]
-    return Balls(*fields, leaves, new_of_old[balls.of_row]), new_of_old
+    return Balls(*fields, leaves, new_of_old[balls.of_row], balls.radius_limit), new_of_old
 
 
 def _links(tree: MergeTree, ball_of_node: Ints, ball_labels: Ints) -> Ints:

@@ -20,17 +20,17 @@ _RUNNERS_UP = 2
 # Strengths of chance peaks grow as the root of the rows. In that unit: what the best merge must reach for the tree
 # to be believed, and what any merge must reach to be cut.
 _CLEAR_STRENGTH = 3.0
-_HINTED_STRENGTH = 1.2
-_LEAST_STRENGTH = 0.4
+_HINTED_STRENGTH = 2.0
+_LEAST_STRENGTH = 0.2
 _OFFSET = 1.0
-_POWER = 0.0
+_POWER = 0.25
 # Along a line every chance gap breaks the graph, so there the strengths must also drop by this factor.
 _LINE_SHARE = 0.98
 _LINE_DROP = 8.0
 _ISLAND_STRETCH = 2.0
 _ISLAND_ROWS = 20
 _TESTED_ROWS = 1500
-_MOST_GROUPS = 8
+_MOST_GROUPS = 12
 _ROWS_PER_GROUP = 3
 _SOLID_REACH = 0.85
 _DEEP_BORDER = 0.25

@@ -17,6 +17,7 @@ _INNER_FLOW = 0.25
 # A step of a scale is coarse from this share of the usual neighbourhood's radius.
 _COARSE_STEP = 0.7
 _LINKS_ACROSS = 4
+_MOST_DIPPING_AXES = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,8 @@ class Graph:
     edges: Ints
     """(e, 2)"""
     lengths: Floats
+    stepped: Mask
+    """(e,) whether the edge only crosses a step of a rounded coordinate."""
     stretch: Floats
     """(e,) how far each edge reaches beyond the tighter of its ends' neighbourhoods, in units of that one."""
     flows: Floats
@@ -43,6 +46,20 @@ class Graph:
 
     def __len__(self) -> int:
         return len(self.points)
+
+    @property
+    def dipping(self) -> Ints:
+        """The edges along which density is worth probing. In many dimensions a midpoint is denser than the ends."""
+        return np.flatnonzero(~self.stepped & (self.points.shape[1] <= _MOST_DIPPING_AXES))
+
+    def midpoints(self, edges: Ints) -> Floats:
+        return self.points[self.edges[edges]].mean(axis=1)
+
+    def saddles(self, levels: Floats, probed: Ints, midway: Floats) -> Floats:
+        """(e,) the worst level along each edge, given the level `midway` along some; worse still if it is stretched."""
+        saddles = levels[self.edges].max(axis=1)
+        saddles[probed] = np.maximum(saddles[probed], midway)
+        return saddles + self.stretch
 
 
 def build_graph(points: Floats, weights: Floats, steps: Floats | None = None) -> Graph:
@@ -66,7 +83,7 @@ def build_graph(points: Floats, weights: Floats, steps: Floats | None = None) ->
     flows = np.exp(-_FLOW_DECAY * one * other) * np.sqrt(weights[edges[:, 0]] * weights[edges[:, 1]])
     stretch = np.maximum(np.maximum(one, other) - 1, 0)
     volumes = np.bincount(edges.ravel(), np.repeat(flows, 2)) + _INNER_FLOW * np.maximum(weights - 1, 0)
-    return Graph(points, weights, index, near, reach, edges, lengths, stretch, flows, volumes)
+    return Graph(points, weights, index, near, reach, edges, lengths, first < len(stepped), stretch, flows, volumes)
 
 
 def _across_steps(points: Floats, index: Index, reach: Floats, steps: Floats) -> tuple[Ints, Floats]:

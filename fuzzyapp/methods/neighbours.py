@@ -73,15 +73,15 @@ class Index:
         found, distances = self._search(queries, 1, barred, ranks[self.order])
         return found[:, 0], distances[:, 0]
 
-    def gaussian_sums(self, weights: Floats, cutoff: float) -> Floats:
-        """(m,) at each point, the sum over the other points of weight times exp(-(distance / cutoff)^2)."""
+    def gaussian_sums(self, queries: Floats, weights: Floats, cutoff: float, own: Ints) -> Floats:
+        """(q,) the sum of weight times exp(-(distance / cutoff)^2), over all points but the query's `own`, or -1."""
         cells = self.columns, self.tilts, weights[self.order], self.starts, self.pivots, self.radii
-        sums = np.empty(len(weights))
+        skipped, sums = np.append(np.argsort(self.order), -1)[own], np.zeros(len(queries))
 
         def add_up(start: int, stop: int) -> None:
-            sums[self.order[start:stop]] = _gaussian_sums(*cells, start, stop, cutoff)
+            _add_gaussians(*cells, queries[start:stop], skipped[start:stop], cutoff, sums[start:stop])
 
-        map_blocks(add_up, len(weights), _QUERIES_PER_TASK)
+        map_blocks(add_up, len(queries), _QUERIES_PER_TASK)
         return sums
 
     def _search(self, queries: Floats, count: int, barred: Ints, groups: Ints) -> tuple[Ints, Floats]:
@@ -160,23 +160,22 @@ def _search_cells(
 
 
 @vector_kernel
-def _gaussian_sums(
+def _add_gaussians(
     columns: Floats,
     tilts: Floats,
     weights: Floats,
     starts: Ints,
     pivots: Floats,
     radii: Floats,
-    first: int,
-    last: int,
+    queries: Floats,
+    skipped: Ints,
     cutoff: float,
-) -> Floats:
-    sums, point = np.zeros(last - first), np.empty(len(columns))
+    sums: Floats,
+) -> None:
     to_pivot, squares = np.empty(len(radii)), np.empty(len(tilts))
     rate = min(1 / (cutoff * cutoff), 1e300)
-    for place in range(first, last):
-        for j in range(len(point)):
-            point[j] = columns[j, place]
+    for q in range(len(queries)):
+        point, place = queries[q], skipped[q]
         squared_distances(pivots, np.int64(0), len(radii), point, to_pivot)
         for cell in range(len(radii)):
             if np.sqrt(to_pivot[cell]) - radii[cell] > _KERNEL_REACH * cutoff:
@@ -188,5 +187,4 @@ def _gaussian_sums(
             own_weights, own_tilts, total = weights[start:stop], tilts[start:stop], 0.0
             for i in range(len(own_weights)):
                 total += own_weights[i] * exp_minus(squares[i] * own_tilts[i] * rate)
-            sums[place - first] += total
-    return sums
+            sums[q] += total

@@ -20,6 +20,8 @@ from fuzzyapp.result import Choice, PeaksResult, first_rows, number_by_size
 from fuzzyapp.settings import PeaksSettings
 
 _CUTOFF_RANK = 12
+# The density of a place with no row near it, in rows.
+_EMPTY = 0.01
 _LANDMARKS = 3000
 
 
@@ -140,9 +142,11 @@ def _density(space: Space, cutoff: float, seed: int) -> _Density:
     graph = nodes.graph
     progress.report(0, "Measuring density")
     # A row is no neighbour of itself (Eq. 16), but its copies are. Its own weight keeps a lone row's level finite.
-    rho = (graph.index.gaussian_sums(graph.weights, cutoff) + (graph.weights - 1)) * tilts(len(graph))
+    rho = (
+        graph.index.gaussian_sums(graph.points, graph.weights, cutoff, np.arange(len(graph))) + (graph.weights - 1)
+    ) * tilts(len(graph))
     levels = -np.log1p(rho)
-    tree = build_tree(graph, levels, levels[graph.edges].max(axis=1) + graph.stretch)
+    tree = build_tree(graph, levels, _saddles(graph, levels, cutoff))
     landscape = Landscape(tree, nodes.sample, weigh_evidence(tree, nodes.sample, space.owners, seed), seed)
 
     cover = nodes.cover.tidied(space, landscape.evidence.groups, nodes.rows)
@@ -154,6 +158,13 @@ def _density(space: Space, cutoff: float, seed: int) -> _Density:
     gamma = np.zeros(len(space))
     gamma[nodes.rows] = _gamma(tree, (rho + 1) * reach)
     return _Density(row_rho, delta, denser, gamma, cover, landscape)
+
+
+def _saddles(graph: Graph, levels: Floats, cutoff: float) -> Floats:
+    # Density cannot dip along an edge that is short beside L*.
+    probed = graph.dipping[graph.lengths[graph.dipping] > cutoff / 2]
+    sums = graph.index.gaussian_sums(graph.midpoints(probed), graph.weights, cutoff, np.full(len(probed), -1))
+    return graph.saddles(levels, probed, -np.log(sums + _EMPTY))
 
 
 def _nearest_denser(graph: Graph, levels: Floats) -> tuple[Ints, Floats]:

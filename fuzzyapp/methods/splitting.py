@@ -57,9 +57,9 @@ def split_balls(points: Floats, weights: Floats, rule: SplitRule) -> Balls:
     first_phase = len(balls)
     final = balls[_leaves(balls)]
     radii = final[_lengths(final) > 1, _RADIUS]
-    if len(radii):
-        usual = float(max(radii.mean(), np.median(radii)))
-        balls = _split_while_above(columns, order, balls, _radii, SplitRule(2 * usual, sample=rule.sample))
+    limit = 2 * float(max(radii.mean(), np.median(radii))) if len(radii) else 0.0
+    if limit:
+        balls = _split_while_above(columns, order, balls, _radii, SplitRule(limit, sample=rule.sample))
 
     leaves = _leaves(balls)
     leaves = leaves[np.argsort(balls[leaves, _START])]
@@ -73,6 +73,7 @@ def split_balls(points: Floats, weights: Floats, rule: SplitRule) -> Balls:
         oversize=np.arange(len(balls)) >= first_phase,
         leaves=leaves,
         of_row=of_row,
+        radius_limit=limit,
     )
 
 
@@ -130,10 +131,9 @@ def _split_each(
         start, stop = int(balls[b, _START]), int(balls[b, _STOP])
         length = stop - start
         taken = np.empty((d + 1, min(length, sample)))
-        stride = length / taken.shape[1]
         for j in range(d + 1):
             for i in range(taken.shape[1]):
-                taken[j, i] = columns[j, start + int(i * stride)]
+                taken[j, i] = columns[j, start + i * length // taken.shape[1]]
         centres = _two_centres(taken, balls[b, _CENTRE:], first, second)
         squared_distances(columns, start, stop, centres[0], first)
         squared_distances(columns, start, stop, centres[1], second)

@@ -14,6 +14,8 @@ from fuzzyapp.methods.neighbours import tilts
 _WINDOWS = np.array(
     [(1 / 6, 1 / 3, 2 / 3), (1 / 6, 1 / 6, 1 / 2), (1 / 6, 1 / 2, 5 / 6), *((s, s, 1 - s) for s in (0.2, 0.1, 0.03))]
 )
+# A valley is at most this dense beside the thinner centre. With rows enough, a mere ripple would be beyond chance.
+_SHALLOWEST = 0.85
 _MAIN_AXES = 3
 _MOST_BINNED = 12
 _MOST_BINS = 10
@@ -50,7 +52,7 @@ def valley_depths(points: Floats, weights: Floats, labels: Ints, steps: Floats) 
     pull = 1 / np.maximum(masses - 1, 1)[labels, None]
     places = (1 + pull) * (along + pull * own) / np.maximum(spans[labels] + 2 * pull * along + pull**2 * own, 1e-100)
     # A rounded value stands for its whole step, so the gaps of a rating scale are no valleys.
-    widths = (np.abs(apart * steps).max(axis=2) / spans + 1e-6)[labels]
+    widths = (np.linalg.norm(apart * steps, axis=2) / spans + 1e-6)[labels]
 
     half, low, high = _WINDOWS.T
     ends = np.array([[-half, half], [low, high], [1 - half, 1 + half]])
@@ -63,7 +65,8 @@ def valley_depths(points: Floats, weights: Floats, labels: Ints, steps: Floats) 
     peak, share = np.minimum(first, second), 2 * half / (2 * half + high - low)
     total = peak + between
     deviance = 2 * (peak * np.log(peak / (share * total)) + between * np.log(between / ((1 - share) * total)))
-    return np.sqrt(np.maximum(deviance, 0) * (peak > share * total)).max(axis=2)
+    deep = between * share < _SHALLOWEST * peak * (1 - share)
+    return np.sqrt(np.maximum(deviance, 0) * deep).max(axis=2)
 
 
 def is_plain_cloud(points: Floats, weights: Floats, owners: Ints) -> bool:
