@@ -16,7 +16,7 @@ from fuzzyapp.errors import DataError
 from fuzzyapp.geometry import Geometry
 from fuzzyapp.methods import fit
 from fuzzyapp.params import params_of
-from fuzzyapp.quality import INDICES, Agreement, Indices, agreement, indices
+from fuzzyapp.quality import INDICES, Agreement, Indices, agreement, indices, known_agreement
 from fuzzyapp.result import Result
 from fuzzyapp.settings import METHODS, Settings, make_settings
 from fuzzyapp.table import FuzzyTable
@@ -140,13 +140,6 @@ def timed_run(table: FuzzyTable, settings: Settings, midpoints: bool = False) ->
         result = fit(table, settings)
         seconds = time.perf_counter() - start
         return replace(pin(result), seconds=seconds)
-
-
-@cached
-def known_agreement(result: Result) -> Agreement | None:
-    """A result's agreement with its table's known classes; None if no row has one."""
-    known = result.table.labels
-    return None if known is None or pd.isna(known).all() else agreement(known, result.labels)
 
 
 def scores(known: Agreement | None, internal: Indices | None) -> dict[str, float]:

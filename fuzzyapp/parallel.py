@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import copy_context
+from importlib.metadata import version
 from typing import Any, TypeVar
 
 from fuzzyapp import limits, progress
@@ -92,4 +93,7 @@ def dask_cluster(address: str) -> Iterator[None]:
     except (OSError, ValueError) as error:
         raise DataError(f"No Dask scheduler answered at {address!r:.80}: {error}") from error
     with client, joblib.parallel_config(backend="dask", client=client):
+        # With no workers yet, joblib waits for some; a cluster may start them on demand.
+        if any(theirs != version("fuzzyapp") for theirs in client.run(version, "fuzzyapp", on_error="return").values()):
+            raise DataError(f"Every Dask worker needs fuzzyapp {version('fuzzyapp')} installed, and some have not.")
         yield

@@ -40,6 +40,13 @@ def agreement(known: ArrayLike, labels: ArrayLike) -> Agreement:
     return Agreement(float(accuracy), _adjusted_rand(counts), _normalised_information(counts))
 
 
+@cached
+def known_agreement(result: Result) -> Agreement | None:
+    """A result's agreement with its table's known classes; None if no row has one."""
+    known = result.table.labels
+    return None if known is None or pd.isna(known).all() else agreement(known, result.labels)
+
+
 def confusion(known: ArrayLike, labels: ArrayLike) -> pd.DataFrame:
     """Row counts by class (down) and cluster (across), with each class level with its cluster on the diagonal."""
     counts, classes, clusters = _crossed(known, labels)

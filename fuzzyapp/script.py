@@ -29,7 +29,7 @@ def python_script(recipe: Recipe, table: FuzzyTable, source: str, options: Mappi
     axes = {side: view[side] for side in ("x", "y") if isinstance(view.get(side), str)}
     named = {"names": recipe.cluster_names} if recipe.cluster_names else {}
     alpha, row = view.get("alpha"), view.get("row")
-    shown: dict[str, float] = {"alpha": min(max(alpha, 0), 1)} if isinstance(alpha, int | float) else {}
+    shown: dict[str, float] = {"alpha": alpha} if isinstance(alpha, int | float) and 0 <= alpha <= 1 else {}
     if isinstance(row, int | float) and 0 <= row < len(table):
         shown["row"] = int(row)
     steps = [

@@ -79,7 +79,6 @@ class Stability:
         return pd.DataFrame(columns, rows)
 
 
-@cached
 def stability(result: Result, draws: int = DRAWS.default, every_row: bool = False) -> Stability:
     """Cluster `draws` subsamples with the result's settings and count, each leaving out a fifth of the rows.
 
@@ -87,7 +86,12 @@ def stability(result: Result, draws: int = DRAWS.default, every_row: bool = Fals
     large table is represented by a seeded sample of `usual_rows`.
     """
     limits.SWEEP_FITS.check(DRAWS.check("draws", draws), "The resampling")
-    rows = view_rows(result.labels, len(result.labels) if every_row else usual_rows(result), result.sizes)
+    return _stability(result, draws, len(result.labels) if every_row else usual_rows(result))
+
+
+@cached
+def _stability(result: Result, draws: int, most_rows: int) -> Stability:
+    rows = view_rows(result.labels, most_rows, result.sizes)
     labels = result.labels[rows]
     settings, notes = result.settings.replace(**held_count(result)), [sample_note(len(rows), len(result.labels))]
     if getattr(settings, "centres", None):

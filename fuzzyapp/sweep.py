@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
-from math import prod
+from math import inf, prod
 from typing import Any
 
 import numpy as np
@@ -12,22 +12,22 @@ import pandas as pd
 
 from fuzzyapp import limits
 from fuzzyapp.cache import cached, key_of
-from fuzzyapp.compare import held_count, known_agreement, scores
+from fuzzyapp.compare import held_count, scores
 from fuzzyapp.errors import DataError
 from fuzzyapp.methods import fit
 from fuzzyapp.parallel import map_fits
 from fuzzyapp.params import params_of
-from fuzzyapp.quality import INDICES, Agreement, Indices, indices
+from fuzzyapp.quality import INDICES, Agreement, Indices, indices, known_agreement
 from fuzzyapp.result import CMeansResult, PeaksResult, Result
-from fuzzyapp.settings import Settings
+from fuzzyapp.settings import PARAMS, Settings
 from fuzzyapp.table import FuzzyTable
 from fuzzyapp.wording import joined, values_text
 
 SWEPT = ("n_clusters", "cutoff", "vagueness", "fuzziness")
 # The other three look at memberships alone, and so lean to the fewest and crispest clusters whatever the data.
 JUDGES = ("silhouette", "fuzzy_silhouette", "xie_beni")
-# Values of an index this close are a tie: less than its sampling error, and too little to act on.
-_TIE = 0.005
+# Values of an index this close, as a share and in all, are a tie: too little to act on.
+_TIE_SHARE, _TIE = 0.01, 0.001
 # The indices lean to a coarse split of nested groups, so only a silhouette this much better outweighs a method's count.
 _CLEARLY_BETTER = 0.1
 
@@ -114,6 +114,8 @@ class Sweep:
         if self.own_count is not None:
             own = self.suggested.n_clusters == self.own_count
             suggestion += ", the method's own choice" if own else f", though the method itself chooses {self.own_count}"
+        if len(self.trials) > 1 and all(len(self.favoured(name)) == len(self.trials) for name in JUDGES):
+            suggestion += ". The choice hardly matters: the clusters are as well apart at every value"
         if not (dissent := self._dissent()):
             return f"{suggestion}. All six indices agree."
         wishes = [
@@ -162,7 +164,8 @@ class Sweep:
         """How many trials are clearly better than each; NaN for one that cannot be judged."""
         merit = INDICES[name].better * self.index(name)
         merit[[bool(trial.problem) for trial in self.trials] | np.isinf(merit)] = np.nan
-        return np.where(np.isnan(merit), np.nan, (merit > merit[:, None] + _TIE).sum(axis=1))
+        beaten_by = merit + _TIE_SHARE * np.abs(merit) + _TIE
+        return np.where(np.isnan(merit), np.nan, (merit > beaten_by[:, None]).sum(axis=1))
 
 
 def sweepable(settings: Settings) -> list[str]:
@@ -170,8 +173,8 @@ def sweepable(settings: Settings) -> list[str]:
     return [name for name in SWEPT if name in params_of(settings)]
 
 
-def sweep(result: Result, *names: str, **values: Iterable[float]) -> Sweep:
-    """Refit `result` over `names` at their usual values, and over any `values` that are given.
+def sweep(result: Result, *names: str, **values: Iterable[float] | None) -> Sweep:
+    """Refit `result` over `names` at their usual values, and over any `values` that are given (None is the usual).
 
     `sweep(result, "n_clusters")`, `sweep(result, cutoff=[0.1, 0.2, 0.4])`, `sweep(result, "vagueness", "fuzziness")`.
     While K or θ varies the count is held; while L* varies, a count that was left to the method stays so.
@@ -180,10 +183,15 @@ def sweep(result: Result, *names: str, **values: Iterable[float]) -> Sweep:
     allowed = sweepable(result.settings)
     if unknown := [name for name in (*names, *values) if name not in allowed]:
         raise DataError(f"{result.settings.title} can be swept over {joined(allowed)}; got {unknown[0]!r:.80}.")
-    given = {name: usual_values(result, name) for name in names} | values
-    grid = {name: tuple(np.unique(list(given[name])).tolist()) for name in allowed if name in given}
+    asked = dict.fromkeys(names) | values
+    given = {name: usual_values(result, name) if own is None else own for name, own in asked.items()}
+    grid = {
+        name: tuple(sorted({np.asarray(value).item() for value in given[name]})) for name in allowed if name in given
+    }
     if not all(grid.values()):
         raise DataError("A sweep needs at least one value of each parameter.")
+    if not all(abs(value) < inf for steps in grid.values() for value in steps):
+        raise DataError("The values of a sweep must be finite numbers.")
     limits.SWEEP_FITS.check(prod(map(len, grid.values())), "The sweep", "Try fewer values.")
     return _sweep(result, grid)
 
@@ -193,11 +201,8 @@ def usual_values(result: Result, name: str) -> list[float]:
     own = current_value(result, name)
     if name == "n_clusters":
         count = result.n_clusters
-        return list(
-            range(
-                max(2, count - 16), max(2, min(max(10, count + 3), len(result.labels) - 1, limits.CLUSTERS.value)) + 1
-            )
-        )
+        last = min(max(10, count + min(count // 2 + 1, 8)), len(result.labels) - 1, limits.CLUSTERS.value)
+        return list(range(max(2, last - 20), max(2, count, last) + 1))
     if name == "cutoff":
         return [own, *(float(f"{own * 2 ** (step / 2):.2g}") for step in range(-4, 7) if step)]
     if name == "vagueness":
@@ -205,6 +210,23 @@ def usual_values(result: Result, name: str) -> list[float]:
     # On a wide table every workable θ lies close to 1, so the steps follow the one in use.
     excesses = (float(f"{min(own - 1, 1) * factor:.2g}") for factor in (0.25, 0.5, 0.75, 1.5, 2))
     return [own, 2, *(round(1 + excess, 12) for excess in excesses)]
+
+
+def read_values(name: str, text: str) -> list[float]:
+    """A parameter's values as a person lists them: "0, 0.2, 0.5", or "2..8" for every whole number between."""
+    values: list[float] = []
+    try:
+        for part in text.replace(",", " ").split():
+            first, ranged, last = part.partition("..")
+            limits.SWEEP_FITS.check(len(values) + (int(last) - int(first) + 1 if ranged else 1), "The sweep")
+            values += (
+                range(int(first), int(last) + 1) if ranged else [int(part) if name == "n_clusters" else float(part)]
+            )
+    except DataError:
+        raise
+    except (ValueError, OverflowError) as error:
+        raise DataError(f"List the values of {PARAMS[name].label} like 2, 3, 5 or 2..8; got {part!r:.40}.") from error
+    return values
 
 
 def current_value(result: Result, name: str) -> float:

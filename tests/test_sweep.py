@@ -22,7 +22,7 @@ from fuzzyapp.reading import to_frame
 from fuzzyapp.samples import generate
 from fuzzyapp.settings import make_settings
 from fuzzyapp.stability import stability
-from fuzzyapp.sweep import sweep, sweepable
+from fuzzyapp.sweep import read_values, sweep, sweepable
 from fuzzyapp.table import FuzzyTable
 from tests.tables import every_kind
 
@@ -95,9 +95,19 @@ def test_a_map_holds_the_count_and_never_suggests_a_collapse():
     assert (squares["x"][2], squares["y"][2], squares["customdata"][2]) == (1, 0, 2)
 
 
+def test_values_are_read_as_people_list_them():
+    assert read_values("n_clusters", "2..4, 9") == [2, 3, 4, 9]
+    assert read_values("vagueness", "0 0.5,1e0") == [0, 0.5, 1]
+    for text, message in [("2.5", "got '2.5'"), ("2..x", "got '2..x'"), ("1..99999999999", "the limit is 500")]:
+        with pytest.raises(DataError, match=message):
+            read_values("n_clusters", text)
+
+
 def test_bad_sweeps_are_refused():
     with pytest.raises(DataError, match="Granular balls can be swept over n_clusters; got 'cutoff'"):
         sweep(clustered("balls"), "cutoff")
+    with pytest.raises(DataError, match="finite"):
+        sweep(clustered(), vagueness=[0, np.nan])
     with pytest.raises(DataError, match="900 fits"):
         sweep(clustered(), vagueness=range(30), fuzziness=range(2, 32))
 

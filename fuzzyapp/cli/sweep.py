@@ -7,17 +7,17 @@ from pathlib import Path
 
 import pandas as pd
 
-from fuzzyapp import limits
 from fuzzyapp.cache import remembering
 from fuzzyapp.cli.output import check_outputs, say, table_format, write_outputs
 from fuzzyapp.cli.recipe_flags import add_recipe_arguments, recipe_from
 from fuzzyapp.compare import describe
+from fuzzyapp.errors import DataError
 from fuzzyapp.export import csv_bytes, workbook_bytes
 from fuzzyapp.parallel import dask_cluster
 from fuzzyapp.result import Result
 from fuzzyapp.settings import METHODS, PARAMS
 from fuzzyapp.stability import DRAWS, stability
-from fuzzyapp.sweep import SWEPT, sweep, sweepable
+from fuzzyapp.sweep import SWEPT, read_values, sweep, sweepable
 
 _NAMES = {PARAMS[name].flag or name: name for name in SWEPT}
 
@@ -52,14 +52,10 @@ def parameter_range(text: str) -> Range:
     flag, given, listed = text.partition("=")
     if flag not in _NAMES:
         raise argparse.ArgumentTypeError(f"the name must be one of {', '.join(_NAMES)}; got {flag!r}")
-    number = int if PARAMS[_NAMES[flag]].form == "int" else float
-    values: list[float] = []
-    for part in listed.split(",") if given else ():
-        first, ranged, last = part.partition("..")
-        if ranged and int(last) - int(first) >= limits.SWEEP_FITS.value:
-            raise argparse.ArgumentTypeError(f"{part} is more than the limit of {limits.SWEEP_FITS.value} fits")
-        values += range(int(first), int(last) + 1) if ranged else [number(part)]
-    return _NAMES[flag], values if given else None
+    try:
+        return _NAMES[flag], read_values(_NAMES[flag], listed) if given else None
+    except DataError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
 
 
 def run(args: argparse.Namespace) -> None:
@@ -81,8 +77,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _sweep(result: Result, ranges: dict[str, list[float] | None]) -> pd.DataFrame:
-    usual = [name for name, values in ranges.items() if values is None]
-    found = sweep(result, *usual, **{name: values for name, values in ranges.items() if values is not None})
+    found = sweep(result, **ranges)
     say(f"{found.verdict} {found.note}".strip())
     return found.frame()
 

@@ -117,7 +117,7 @@ def midpoint_comparison(result: Result) -> MidpointComparison:
         answer = "No" if count == result.n_clusters else "Only for the count"
         verdict = f"{answer}: on midpoints alone, every row stays in its cluster."
     else:
-        answer = "Yes" if len(moved) >= _FEW_MOVED * len(table) or count != result.n_clusters else "A little"
+        answer = "Yes" if len(moved) >= _FEW_MOVED * len(table) or count != result.n_clusters else "Hardly"
         change = "changes" if len(moved) == 1 else "change"
         verdict = (
             f"{answer}: on midpoints alone, {len(moved):,} of {len(table):,} rows {change} cluster (ARI {ari:.2f})."

@@ -69,6 +69,7 @@ def explain_row(result: Result, row: int) -> RowExplanation:
     ).sort_values("Pull", key=np.abs, ascending=False, kind="stable", ignore_index=True)
     runner_up = rivals[0] if rivals else None
     name = table.row_names(rows)[0]
+    name = name.capitalize() if table.names is None else name
     return RowExplanation(row, name, cluster, runner_up, grades, bool(result.outliers[row]), columns, basis)
 
 

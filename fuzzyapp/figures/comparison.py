@@ -38,7 +38,15 @@ def labels_scatter(plane: Plane, labels: Ints, ringed: Ints | None = None) -> Fi
         points(own, color=colour(cluster), size=size, symbol=symbol(cluster))
         for cluster, own in by_cluster(labels[rows], int(labels.max()) + 1)
     ]
-    traces.append(points(np.searchsorted(rows, rings), color=INK, size=size + 6, symbol="circle-open"))
+    traces.append(
+        points(
+            np.searchsorted(rows, rings),
+            color=INK,
+            size=size + 5,
+            symbol="circle-open",
+            opacity=0.9 if len(rings) < 50 else 0.45,
+        )
+    )
     notes = [sample_note(len(rows), len(labels))]
     if ringed is not None and len(rings) < len(ringed):
         notes.append(f"A seeded {len(rings)} of the {len(ringed):,} rings are drawn.")

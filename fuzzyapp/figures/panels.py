@@ -40,5 +40,5 @@ def panel_grid(panels: list[Panel], across: int, note: str = "", **layout: Any) 
             }
             layout[f"{side}axis{number}"] = axis(**fixed | {"uirevision": panel.title} | options)
         place = {"x": left, "y": top, "xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
-        titles.append({"text": plain(panel.title, 36), "showarrow": False, "font": {"weight": 600}, **place})
+        titles.append({"text": plain(panel.title, 30), "showarrow": False, "font": {"weight": 600}, **place})
     return figure(traces, note=note, annotations=titles, showlegend=False, **layout)

@@ -9,7 +9,6 @@ import pandas as pd
 
 from fuzzyapp import explain, progress, quality
 from fuzzyapp.cache import remembering
-from fuzzyapp.compare import known_agreement
 from fuzzyapp.errors import DataError
 from fuzzyapp.export import settings_frame
 from fuzzyapp.figures import style
@@ -47,7 +46,7 @@ def html_report(
     template = environment.from_string(files(__name__).joinpath("page.html").read_text(encoding="utf-8"))
     with remembering():
         progress.report(0, "Writing the report")
-        profiles, known = explain.profiles(result), known_agreement(result)
+        profiles, known = explain.profiles(result), quality.known_agreement(result)
         return template.render(
             title=title,
             result=result,

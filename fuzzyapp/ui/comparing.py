@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from fuzzyapp.compare import CONTENDERS, Comparison, Run, compare, describe, timed_run
+from fuzzyapp.compare import CONTENDERS, Comparison, Run, compare, compares_every_pair, describe, timed_run
 from fuzzyapp.errors import DataError
 from fuzzyapp.export import csv_bytes
 from fuzzyapp.figures.comparison import labels_scatter, stability_bars, sweep_figure
@@ -13,9 +13,9 @@ from fuzzyapp.figures.style import note_of
 from fuzzyapp.quality import INDICES, confusion, match_clusters
 from fuzzyapp.recipe import Recipe
 from fuzzyapp.result import Result
-from fuzzyapp.settings import METHODS, PARAMS
+from fuzzyapp.settings import METHODS, PARAMS, make_settings
 from fuzzyapp.stability import STABLE, stability, usual_rows
-from fuzzyapp.sweep import Sweep, Trial, sweep, sweepable
+from fuzzyapp.sweep import Sweep, Trial, read_values, sweep, sweepable
 from fuzzyapp.ui.chart import Picked, chart
 from fuzzyapp.ui.row_panel import open_row
 from fuzzyapp.ui.session import Session
@@ -38,7 +38,8 @@ def side_by_side_tab(session: Session, result: Result) -> None:
     for title, reason in found.refused.items():
         st.caption(f":material/block: {plain(f'{title} did not run. {reason}')}")
     plane = plane_of(session, result)
-    places = [place for _ in found.runs[::_CHARTS_ACROSS] for place in st.columns(min(len(found.runs), _CHARTS_ACROSS))]
+    down = -(-len(found.runs) // _CHARTS_ACROSS)
+    places = [place for _ in range(down) for place in st.columns(max(2, -(-len(found.runs) // down)))]
     for position, (place, run) in enumerate(zip(places, found.runs, strict=False)):
         figure = labels_scatter(plane, match_clusters(run.labels, result.labels)[run.labels])
         sampled = note_of(figure)
@@ -56,6 +57,14 @@ def _contender_controls(session: Session, result: Result) -> tuple[list[str], bo
     saved = view.get("contenders", usual)
     chosen = [name for name in dict.fromkeys(str(saved).split(",")) if name in CONTENDERS]
     same_count = not view.get("own_counts")
+
+    def title(name: str) -> str:
+        contender = CONTENDERS[name]
+        slow = len(result.labels) > _SLOW_QUADRATIC_ROWS and compares_every_pair(
+            make_settings(contender.method, contender.fixed)
+        )
+        return contender.title + " (slow: it compares every two rows)" * slow
+
     with st.container(horizontal=True, vertical_alignment="center"):
         bound(
             st.multiselect,
@@ -64,7 +73,7 @@ def _contender_controls(session: Session, result: Result) -> tuple[list[str], bo
             chosen,
             lambda names: session.look(contenders=",".join(names)),
             options=list(CONTENDERS),
-            format_func=lambda name: CONTENDERS[name].title,
+            format_func=title,
             placeholder="Add a method or a baseline",
             label_visibility="collapsed",
         )
@@ -78,10 +87,6 @@ def _contender_controls(session: Session, result: Result) -> tuple[list[str], bo
             help=advice,
         )
         _pin_buttons(session)
-    if len(result.labels) > _SLOW_QUADRATIC_ROWS:
-        st.caption(
-            "Published and classical density peaks compare every pair of rows, which is slow on a table this large."
-        )
     return chosen, same_count
 
 
@@ -173,7 +178,13 @@ def sweeps_tab(session: Session, result: Result) -> None:
         required=True,
         label_visibility="collapsed",
     )
-    found = _standing_sweep(session, result, sweeps[title])
+    listed = {name: str(session.recipe.view.get(f"sweep_{name}") or "") for name in sweeps[title]}
+    with controls.popover("Values"):
+        for name, text in listed.items():
+            hint = f"The usual; or such as {'2..20' if name == 'n_clusters' else '1.2, 1.5, 2'}"
+            remember = partial(_list_values, session, name)
+            bound(st.text_input, f"Values of {PARAMS[name].label}", f"values_{name}", text, remember, placeholder=hint)
+    found = _standing_sweep(session, result, listed)
 
     def apply(trial: Trial) -> None:
         if trial.n_clusters is None:
@@ -195,13 +206,17 @@ def sweeps_tab(session: Session, result: Result) -> None:
     chart(sweep_figure(found), "sweep", reading, 440, click)
 
 
-def _standing_sweep(session: Session, result: Result, names: list[str]) -> Sweep:
+def _list_values(session: Session, name: str, text: str) -> None:
+    session.look(**{f"sweep_{name}": text})
+
+
+def _standing_sweep(session: Session, result: Result, listed: dict[str, str]) -> Sweep:
     """The sweep on screen, for as long as the settings are one of its trials: a click must not move the chart."""
-    standing: Sweep | None = session.kept.get("sweep")
-    if standing is None or list(standing.grid) != names or not (moved := standing.at(result)):
-        moved = sweep(result, *names)
-    session.kept["sweep"] = moved
-    return moved
+    asked, standing = session.kept.get("sweep", (None, None))
+    found = standing.at(result) if asked == listed else None
+    found = found or sweep(result, **{name: read_values(name, text) or None for name, text in listed.items()})
+    session.kept["sweep"] = listed, found
+    return found
 
 
 def stability_tab(session: Session, result: Result) -> None:
@@ -228,7 +243,7 @@ def stability_tab(session: Session, result: Result) -> None:
             listed = found.rows_frame(result.table, min(moving, _LISTED_ROWS))
             row_list(listed, "unsteady", partial(open_row, session), 4)
         download(
-            "Every row's stability",
+            "Stability by row",
             lambda: csv_bytes(found.rows_frame(result.table).sort_index()),
             "stability.csv",
             type="tertiary",

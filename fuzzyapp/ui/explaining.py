@@ -110,7 +110,12 @@ def columns_tab(session: Session, result: Result) -> None:
 
     columns = {
         "Weight": st.column_config.NumberColumn(min_value=0, max_value=weights.high, format="%g", help=weights.advice),
-        "Share": fraction_column("The column's part of the mean squared distance between two rows."),
+        "Share": st.column_config.ProgressColumn(
+            format="percent",
+            min_value=0,
+            max_value=min(1.0, 2 * float(shares["Share"].max())) or 1.0,
+            help="The column's part of the mean squared distance between two rows.",
+        ),
         "Separation": fraction_column("How much of the column's variance lies between the clusters."),
     }
     fixed = [name for name in shares.columns if name != "Weight"]

@@ -102,7 +102,9 @@ def assign_tab(session: Session, result: Result) -> None:
     file_drop(label, "new_rows", lambda file: session.kept.update(new_rows=file))
     if (file := session.kept.get("new_rows")) is None:
         return
-    frame, notes = _assigned(result, file, session.names)
+    # The clusters may be a sample's, whose cache everyone shares; these rows are the user's own.
+    with CACHE.active(session.private):
+        frame, notes = _assigned(result, file, session.names)
     sizes = frame["cluster"].value_counts()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{counted(int(sizes.sum()), 'row')} of {plain(file.name)} assigned**", width="stretch")

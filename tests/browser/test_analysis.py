@@ -35,7 +35,7 @@ def test_from_upload_to_a_report_that_opens_offline(app, shops, browser):
     app.open("explain").upload(shops)
     app.type("Name of cluster 1", f"={MARKUP}")
     app.press("Rows", "tab").type("Row number", 2)
-    expect(app.main).to_contain_text(f"row 2 is in 1: ={MARKUP[:10]}")
+    expect(app.main).to_contain_text(f"Row 2 is in 1: ={MARKUP[:10]}")
     app.go("Share")
     assert f"={MARKUP}" in set(pd.read_excel(app.download("Excel"), engine="openpyxl")["cluster_name"])
     saved = app.download("HTML report")
@@ -90,6 +90,8 @@ def test_comparing_sweeping_and_resampling(app, shops):
     app.click_point("sweep", silhouettes["x"][3], silhouettes["y"][3])
     expect(app.main).to_contain_text("5 clusters in 60 rows")
     expect(app.press("Use 3 clusters").main).to_contain_text("3 clusters in 60 rows")
+    app.press("Values").type("Values of Clusters", "2..4, 70").page.keyboard.press("Escape")
+    assert app.traces("sweep")[2]["rows"] == [0, 1, 2, 3]
     app.press("K by θ", "radio").click_point("sweep", 3, 2)
     expect(app.sidebar.get_by_role("slider", name="Vagueness K")).to_have_attribute("aria-valuetext", "0.4")
 
