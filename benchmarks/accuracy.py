@@ -27,6 +27,18 @@ DRAWS = 25
 # Its features and classes are not those that the granular-ball paper describes.
 LEFT_OUT = {"cell.csv"}
 SIMULATIONS = [f"simulation-{number}" for number in (1, 2, 3, 4)]
+# Table II of the granular-ball paper, for overlap and k-means linking.
+TABLE_II = {
+    "mnist": ("0.915 / 0.934 / 0.950", "0.905 / 0.924 / 0.954"),
+    "iris": ("0.568 / 0.734 / 0.667", "0.592 / 0.641 / 0.813"),
+    "dermatology": ("0.211 / 0.457 / 0.508", "0.469 / 0.597 / 0.514"),
+    "soybean_small": ("0.531 / 0.732 / 0.617", "0.605 / 0.740 / 0.809"),
+    "banknote": ("0.391 / 0.469 / 0.634", "0.034 / 0.020 / 0.596"),
+    "ukm": ("0.206 / 0.292 / 0.485", "0.223 / 0.296 / 0.562"),
+    "segment": ("0.094 / 0.210 / 0.273", "0.191 / 0.349 / 0.372"),
+}
+# The paper's scores for plain k-means on these tables appear only after PCA to two dimensions.
+FLATTENED = {"iris", "dermatology", "soybean_small", "segment"}
 
 Labeller = Callable[[fz.FuzzyTable, int | None], np.ndarray]
 
@@ -129,14 +141,18 @@ def score_published_balls(folder: Path) -> None:
     from sklearn.decomposition import PCA
 
     tables = labelled_tables(folder)
-    full = tables["dermatology"]
-    flat = PCA(2).fit_transform(build_space(full, Geometry(scaling="none")).points)
-    tables["dermatology after PCA"] = replace(fz.FuzzyTable.from_array(flat), labels=full.labels)
     rows = []
-    for name, count in [("mnist", None), ("mnist", 10), ("iris", None), ("dermatology after PCA", None)]:
-        found = agreement(tables[name].labels, fit(tables[name], "balls", published=True, n_clusters=count).labels)
-        rows.append([name, "k-means" if count else "overlap", found.ari, found.nmi, found.acc])
-    show("Granular balls as published", ["Table", "Linking", "ARI", "NMI", "ACC"], rows)
+    for name, printed in TABLE_II.items():
+        table = tables[name]
+        if name in FLATTENED:
+            flat = PCA(2).fit_transform(build_space(table, Geometry(scaling="none")).points)
+            table, name = replace(fz.FuzzyTable.from_array(flat), labels=table.labels), f"{name}, after PCA"
+        counts = None, class_count(table)
+        found = [agreement(table.labels, fit(table, "balls", published=True, n_clusters=k).labels) for k in counts]
+        cells = [f"{own.ari:.3f} / {own.nmi:.3f} / {own.acc:.3f}" for own in found]
+        rows.append([name, printed[0], cells[0], printed[1], cells[1]])
+    headings = ["Table", "Overlap, printed", "Overlap, ours", "k-means, printed", "k-means, ours"]
+    show("Granular balls as published: ARI / NMI / ACC", headings, rows)
 
 
 def main() -> None:
