@@ -6,7 +6,7 @@ product has a closed form for two Gaussians and for two straight pieces.
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +30,18 @@ _VECTOR_ROWS = 32
 # What is left of |f|^2 + |g|^2 - 2 <f, g> when f and g are equal.
 _ROUNDING = 1e-14
 _ROOT_TWO_PI = math.sqrt(2 * math.pi)
+
+
+class Tiled(NamedTuple):
+    """Rows cut into (tiles, f, t), so that `fill_squares` compares one row with t others at a time."""
+
+    tiles: Floats
+    terms: Ints
+    grade_weight: float
+
+    def room(self) -> Floats:
+        """The (3, t) `work` of `fill_squares`. Each task needs its own."""
+        return aligned(3, self.tiles.shape[2])
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +71,7 @@ class PaperRows:
         crisp = self.terms[self.terms[:, 0] == _CRISP, 1]
         return self.features[:, crisp[0]] if len(crisp) else np.zeros(len(self))
 
-    def tiled(self) -> "Tiled":
+    def tiled(self) -> Tiled:
         lines = in_tiles(self.features).transpose(0, 2, 1)
         tiles = aligned(*lines.shape)
         tiles[:] = lines
@@ -69,21 +81,8 @@ class PaperRows:
         """(len(self), len(fitted))."""
         tiled = fitted.tiled()
         squares = np.empty((len(self), *tiled.tiles.shape[::2]))
-        _fill_all(*tiled.arguments(), self.features, squares)
+        _fill_all(tiled, tiled.room(), self.features, squares)
         return np.sqrt(squares.reshape(len(self), tiled.tiles[:, 0].size)[:, : len(fitted)])
-
-
-@dataclass(frozen=True, eq=False)
-class Tiled:
-    """Rows cut into (tiles, f, t), so that one row is compared with t others at a time."""
-
-    tiles: Floats
-    terms: Ints
-    grade_weight: float
-
-    def arguments(self) -> tuple[Floats, Ints, float, Floats]:
-        """What a kernel passes on to `fill_squares`, with fresh room to work in."""
-        return self.tiles, self.terms, self.grade_weight, aligned(3, self.tiles.shape[2])
 
 
 def in_tiles(values: NDArray[Any]) -> NDArray[Any]:
@@ -152,9 +151,10 @@ def _membership_features(column: Numbers, fitted: Numbers, anchor: float, stretc
 
 
 @vector_kernel
-def fill_squares(tile: Floats, terms: Ints, grade_weight: float, row: Floats, work: Floats) -> None:
-    """Write L^2, from one row's features to each row of an (f, t) tile, into the first line of (3, t) `work`."""
-    width = tile.shape[1]
+def fill_squares(tiled: Tiled, b: int, row: Floats, work: Floats) -> None:
+    """Write L^2, from one row's features to each row of tile `b`, into the first line of `work`."""
+    tiles, terms, grade_weight = tiled
+    width = tiles.shape[2]
     for t in range(width):
         work[0, t] = 0
     if grade_weight:
@@ -166,14 +166,14 @@ def fill_squares(tile: Floats, terms: Ints, grade_weight: float, row: Floats, wo
             for j in range(at, at + detail):
                 value = row[j]
                 for t in range(width):
-                    work[form, t] += (tile[j, t] - value) ** 2
+                    work[form, t] += (tiles[b, j, t] - value) ** 2
             continue
         if form == _GAUSSIAN:
             mean, sd = row[at + 1], row[at + 2]
             for t in range(width):
-                precision = 1 / (sd * sd + tile[at + 2, t] ** 2 + 1e-300)
-                nearness = exp_minus((tile[at + 1, t] - mean) ** 2 * precision / 2)
-                work[2, t] = _ROOT_TWO_PI * sd * tile[at + 2, t] * np.sqrt(precision) * nearness
+                precision = 1 / (sd * sd + tiles[b, at + 2, t] ** 2 + 1e-300)
+                nearness = exp_minus((tiles[b, at + 1, t] - mean) ** 2 * precision / 2)
+                work[2, t] = _ROOT_TWO_PI * sd * tiles[b, at + 2, t] * np.sqrt(precision) * nearness
         else:
             for t in range(width):
                 work[2, t] = 0
@@ -185,15 +185,15 @@ def fill_squares(tile: Floats, terms: Ints, grade_weight: float, row: Floats, wo
                 # The rising side starts from a grade of 0, and the other pieces from 1.
                 grade, other_grade = min(pair // 3, 1.0), min(pair % 3, 1.0)
                 for t in range(width):
-                    low = max(start, tile[other, t])
-                    length = max(min(stop, tile[other + 1, t]) - low, 0.0)
-                    rise, other_rise = slope * length, tile[other + 4, t] * length
+                    low = max(start, tiles[b, other, t])
+                    length = max(min(stop, tiles[b, other + 1, t]) - low, 0.0)
+                    rise, other_rise = slope * length, tiles[b, other + 4, t] * length
                     middle = grade + slope * (low - start) + rise / 2
-                    other_middle = other_grade + tile[other + 4, t] * (low - tile[other, t]) + other_rise / 2
+                    other_middle = other_grade + tiles[b, other + 4, t] * (low - tiles[b, other, t]) + other_rise / 2
                     work[2, t] += length * (middle * other_middle + rise * other_rise / 12)
         norm = row[at]
         for t in range(width):
-            gap = norm + tile[at, t] - 2 * work[2, t]
+            gap = norm + tiles[b, at, t] - 2 * work[2, t]
             work[0, t] += gap if gap > _ROUNDING * norm else 0.0
     if grade_weight:
         for t in range(width):
@@ -201,9 +201,9 @@ def fill_squares(tile: Floats, terms: Ints, grade_weight: float, row: Floats, wo
 
 
 @vector_kernel
-def _fill_all(tiles: Floats, terms: Ints, grade_weight: float, work: Floats, rows: Floats, squares: Floats) -> None:
-    for b in range(len(tiles)):
+def _fill_all(tiled: Tiled, work: Floats, rows: Floats, squares: Floats) -> None:
+    for b in range(len(tiled.tiles)):
         for i in range(len(rows)):
-            fill_squares(tiles[b], terms, grade_weight, rows[i], work)
-            for t in range(tiles.shape[2]):
+            fill_squares(tiled, b, rows[i], work)
+            for t in range(work.shape[1]):
                 squares[i, b, t] = work[0, t]

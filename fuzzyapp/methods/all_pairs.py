@@ -8,7 +8,7 @@ import numpy as np
 from fuzzyapp.arrays import Floats, Ints
 from fuzzyapp.blocks import map_blocks, vector_kernel
 from fuzzyapp.elementary import exp_minus
-from fuzzyapp.geometry.paper_distance import PaperRows, fill_squares, in_tiles
+from fuzzyapp.geometry.paper_distance import PaperRows, Tiled, fill_squares, in_tiles
 
 # A task takes every so-manyth row, so that all get an equal part of the triangle of pairs.
 _MOST_TASKS = 48
@@ -34,7 +34,7 @@ def densities(rows: PaperRows, counts: Floats, cutoff: float) -> Floats:
 
     def add(task: int, _: int) -> Floats:
         return _add_densities(
-            *tiled.arguments(), rows.features, weights, cutoff**-2, firsts + (task - firsts) % tasks, tasks
+            tiled, tiled.room(), rows.features, weights, cutoff**-2, firsts + (task - firsts) % tasks, tasks
         )
 
     rho = counts - 1
@@ -61,7 +61,7 @@ def nearest(queries: PaperRows, rows: PaperRows, below: Ints, ranks: Ints) -> tu
         bounds = np.where(lowest_ranks[:, None] < below[part], gaps**2, np.nan)
         visits = np.argsort(gaps.sum(axis=1), kind="stable")
         found[part], squares[part] = _find_nearest(
-            *tiled.arguments(), numbers, tiled_ranks, queries.features[part], below[part], visits, bounds
+            tiled, tiled.room(), numbers, tiled_ranks, queries.features[part], below[part], visits, bounds
         )
 
     map_blocks(search, len(queries), _TASK_ROWS)
@@ -77,7 +77,7 @@ def distance_quantile(rows: PaperRows, counts: Floats, share: float) -> float:
 
     def count_digits(prefix: int, shift: int) -> Floats:
         def count(task: int, _: int) -> Floats:
-            return _count_digits(*tiled.arguments(), rows.features, weights, prefix, shift, task, tasks)
+            return _count_digits(tiled, tiled.room(), rows.features, weights, prefix, shift, task, tasks)
 
         return np.sum(map_blocks(count, tasks, 1), axis=0)
 
@@ -94,23 +94,14 @@ def distance_quantile(rows: PaperRows, counts: Floats, share: float) -> float:
 
 @vector_kernel
 def _add_densities(
-    tiles: Floats,
-    terms: Ints,
-    grade_weight: float,
-    work: Floats,
-    rows: Floats,
-    counts: Floats,
-    rate: float,
-    firsts: Ints,
-    step: int,
+    tiled: Tiled, work: Floats, rows: Floats, counts: Floats, rate: float, firsts: Ints, step: int
 ) -> Floats:
     """Pair each tile with every `step`-th earlier row, from its entry in `firsts` on, and credit both sides."""
-    width = tiles.shape[2]
+    width = work.shape[1]
     sums = np.zeros(counts.shape)
-    for b in range(len(tiles)):
-        tile = tiles[b]
+    for b in range(len(tiled.tiles)):
         for i in range(firsts[b], min(len(rows), (b + 1) * width), step):
-            fill_squares(tile, terms, grade_weight, rows[i], work)
+            fill_squares(tiled, b, rows[i], work)
             for t in range(i + 1 - b * width):
                 work[0, t] = np.inf
             own, total = counts[i // width, i % width], 0.0
@@ -124,32 +115,22 @@ def _add_densities(
 
 @vector_kernel
 def _find_nearest(
-    tiles: Floats,
-    terms: Ints,
-    grade_weight: float,
-    work: Floats,
-    numbers: Ints,
-    ranks: Ints,
-    queries: Floats,
-    below: Ints,
-    visits: Ints,
-    bounds: Floats,
+    tiled: Tiled, work: Floats, numbers: Ints, ranks: Ints, queries: Floats, below: Ints, visits: Ints, bounds: Floats
 ) -> tuple[Ints, Floats]:
     found, least = np.full(len(queries), -1), np.full(len(queries), np.inf)
     # Positive floats sort as their bits do, and a minimum of integers vectorises.
     bits = work.view(np.int64)
     for b in visits:
-        tile = tiles[b]
         for i in range(len(queries)):
             if not bounds[b, i] <= least[i] * (1 + _TIE):
                 continue
-            fill_squares(tile, terms, grade_weight, queries[i], work)
+            fill_squares(tiled, b, queries[i], work)
             limit, lowest, row = below[i], _NO_ROW, _NO_ROW
-            for t in range(tile.shape[1]):
+            for t in range(work.shape[1]):
                 lowest = min(lowest, bits[0, t] if ranks[b, t] < limit else _NO_ROW)
             square = np.int64(lowest).view(np.float64)
             if square <= least[i] * (1 + _TIE):
-                for t in range(tile.shape[1]):
+                for t in range(work.shape[1]):
                     tied = (ranks[b, t] < limit) & (work[0, t] <= square * (1 + _TIE))
                     number = numbers[b, t]
                     row = min(row, number if tied else _NO_ROW)
@@ -160,24 +141,14 @@ def _find_nearest(
 
 @vector_kernel
 def _count_digits(
-    tiles: Floats,
-    terms: Ints,
-    grade_weight: float,
-    work: Floats,
-    rows: Floats,
-    counts: Floats,
-    prefix: int,
-    shift: int,
-    first: int,
-    step: int,
+    tiled: Tiled, work: Floats, rows: Floats, counts: Floats, prefix: int, shift: int, first: int, step: int
 ) -> Floats:
-    width = tiles.shape[2]
+    width = work.shape[1]
     pairs = np.zeros(1 << _DIGIT_BITS)
     bits = work.view(np.int64)
-    for b in range(len(tiles)):
-        tile = tiles[b]
+    for b in range(len(tiled.tiles)):
         for i in range(first, min(len(rows), (b + 1) * width), step):
-            fill_squares(tile, terms, grade_weight, rows[i], work)
+            fill_squares(tiled, b, rows[i], work)
             own = counts[i // width, i % width]
             for t in range(max(0, i + 1 - b * width), width):
                 leading = bits[0, t] >> shift

@@ -43,7 +43,6 @@ _FEWEST_SAMPLED = 20_000
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class CMeans(CMeansResult):
-    collapsed: bool
     values: Values
     vagueness: float
     order: Ints
@@ -107,7 +106,7 @@ def fit(space: Space, settings: CMeansSettings) -> CMeans:
     centres, groups = occupy(values, distinct.first, found.path[-1], rule.vagueness)
     path, objectives = found.path, found.objectives
     if moved := int((centres != path[-1]).any(axis=1).sum()):
-        remarks.append(f"{moved} of the centres ended with no rows, and each was moved onto the nearest row.")
+        remarks.append(f"So that every cluster has rows, {counted(moved, 'centre')} had to move onto the nearest row.")
         path = np.concatenate([path, centres[None]])
         objectives = np.append(objectives, batch.sums(centres, rule.theta, rule.vagueness)[1])
     labels, order = number_by_size(groups if len(groups) == len(space) else groups[distinct.of_row], count)
@@ -117,7 +116,7 @@ def fit(space: Space, settings: CMeansSettings) -> CMeans:
         labels=labels,
         n_clusters=count,
         choices=choices,
-        structured=is_structured(space, count, settings.random_state),
+        structured=settings.published or is_structured(space, count, settings.random_state),
         remarks=tuple(remarks),
         fuzziness=rule.theta,
         path=path[:, order],
@@ -164,6 +163,7 @@ def _search(space: Space, batch: Batch, count: int, settings: CMeansSettings) ->
 
 
 def _best_trial(batch: Batch, starts: list[Floats], rule: Rule, settings: CMeansSettings) -> Run:
+    """The first of the short runs with the lowest objective, among those that leave no cluster empty."""
     trials = []
     for done, start in enumerate(starts):
         progress.report(done / len(starts), "Comparing starts")
@@ -171,6 +171,7 @@ def _best_trial(batch: Batch, starts: list[Floats], rule: Rule, settings: CMeans
             trials.append(
                 run(batch, start, rule, min(_TRIAL_STEPS, settings.max_iter), _TRIAL_TOLERANCE * batch.radius)
             )
+    trials = [trial for trial in trials if _separation(batch, trial.path[-1], rule) > 0] or trials
     lowest = min(trial.objectives[-1] for trial in trials)
     return next(trial for trial in trials if trial.objectives[-1] * _CLEARLY_LOWER <= lowest)
 

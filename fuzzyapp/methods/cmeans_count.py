@@ -16,6 +16,7 @@ from fuzzyapp.sampling import seeded_rows
 _MOST_CLUSTERS = 60
 _ROWS_PER_CLUSTER = 3
 _FEW_VALUES = 8
+_FEWEST_TO_JUDGE = 10
 _LOOK_AHEAD = 4
 # Any further cluster takes about this share off the sum of squares, just by fitting noise.
 _NOISE_GAIN = 0.02
@@ -48,9 +49,10 @@ def choose_count(space: Space, seed: int) -> Choice:
 
 
 def is_structured(space: Space, count: int, seed: int) -> bool:
-    """Whether there are clear round clusters, at `count` or else at the count that we would choose."""
+    """False if there are rows enough to tell, and no clear clusters at `count` or at the count we would choose."""
     return (
         _only_a_few_values(space)
+        or space.distinct.weights.sum() < _FEWEST_TO_JUDGE
         or _is_clear(space, count, seed)
         or _is_clear(space, int(choose_count(space, seed).value), seed)
     )

@@ -7,12 +7,12 @@ whole curve costs one pass over the pairs.
 import numpy as np
 
 from fuzzyapp import progress
-from fuzzyapp.arrays import Floats, Ints
+from fuzzyapp.arrays import Floats
 from fuzzyapp.blocks import map_blocks, vector_kernel
 from fuzzyapp.cache import cached
 from fuzzyapp.elementary import log
 from fuzzyapp.geometry import Space
-from fuzzyapp.geometry.paper_distance import PaperRows, fill_squares, in_tiles
+from fuzzyapp.geometry.paper_distance import PaperRows, Tiled, fill_squares, in_tiles
 from fuzzyapp.sampling import seeded_rows
 
 _CURVE_POINTS = 128
@@ -39,7 +39,7 @@ def entropy_curve(rows: PaperRows, counts: Floats) -> tuple[Floats, Floats]:
     tiled, weights = rows.tiled(), in_tiles(counts)
 
     def sums(start: int, stop: int) -> Floats:
-        potentials = _potentials(*tiled.arguments(), rows.features[start:stop], weights, bins[0], kernels)
+        potentials = _potentials(tiled, tiled.room(), rows.features[start:stop], weights, bins[0], kernels)
         weighted = counts[start:stop, None] * potentials
         return np.array([weighted.sum(axis=0), (weighted * np.log(potentials)).sum(axis=0)])
 
@@ -70,24 +70,15 @@ def sampled_entropy_curve(space: Space, seed: int) -> tuple[Floats, Floats, str]
 
 
 @vector_kernel
-def _potentials(
-    tiles: Floats,
-    terms: Ints,
-    grade_weight: float,
-    work: Floats,
-    rows: Floats,
-    counts: Floats,
-    first_bin: float,
-    kernels: Floats,
-) -> Floats:
+def _potentials(tiled: Tiled, work: Floats, rows: Floats, counts: Floats, first_bin: float, kernels: Floats) -> Floats:
     """(rows, cutoffs) Eq. 13, from the (bins, cutoffs) value of the kernel at each bin."""
-    width, last = tiles.shape[2], len(kernels) - 2.0
+    width, last = work.shape[1], len(kernels) - 2.0
     slots = np.empty(width, np.uint32)
     potentials = np.zeros((len(rows), kernels.shape[1]))
     for i in range(len(rows)):
         row, filled = rows[i], np.zeros((len(kernels), 2))
-        for b in range(len(tiles)):
-            fill_squares(tiles[b], terms, grade_weight, row, work)
+        for b in range(len(tiled.tiles)):
+            fill_squares(tiled, b, row, work)
             for t in range(width):
                 place = min(max((log(work[0, t] + 1e-300) - first_bin) / _BIN_WIDTH, 0.0), last)
                 slots[t] = np.uint32(place)
