@@ -28,7 +28,7 @@ SWEPT = ("n_clusters", "cutoff", "vagueness", "fuzziness")
 JUDGES = ("silhouette", "fuzzy_silhouette", "xie_beni")
 # Values of an index this close, as a share and in all, are a tie: too little to act on.
 _TIE_SHARE, _TIE = 0.01, 0.001
-# The indices lean to a coarse split of nested groups, so only a silhouette this much better outweighs a method's count.
+# The indices lean to a coarse split of nested groups, so it takes this much silhouette to overrule a method.
 _CLEARLY_BETTER = 0.1
 
 
@@ -56,8 +56,8 @@ class Sweep:
     """Every combination of `grid`, with the last parameter changing fastest."""
     current: Mapping[str, float]
     """The swept parameters' values in the result that the sweep started from."""
-    own_count: int | None = None
-    """In a sweep of the count alone, the one that the method chooses for itself."""
+    own: Mapping[str, float] | None = None
+    """What the method chooses for itself, in a sweep of one parameter that can be left to it."""
 
     def frame(self) -> pd.DataFrame:
         """One row per trial. An infeasible one has blank scores, and its reason under "Problem"."""
@@ -85,7 +85,7 @@ class Sweep:
     def suggested(self) -> Trial | None:
         """The trial that the `JUDGES` rank best on average; among equals, the nearest to the current values.
 
-        A method's own count comes first, since on tables with known classes it is right more often than they are.
+        A method's own choice comes first, since on tables with known classes it is right more often than they are.
         """
         ranks = np.array([self._ranks(name) for name in JUDGES])
         if np.isnan(ranks).all():
@@ -93,7 +93,7 @@ class Sweep:
         silhouettes = self.index("silhouette")
         for trial, silhouette in zip(self.trials, silhouettes, strict=True):
             plausible = self._any_shape or silhouette >= np.nanmax(silhouettes) - _CLEARLY_BETTER
-            if trial.values == {"n_clusters": self.own_count} and not trial.problem and plausible:
+            if trial.values == self.own and not trial.problem and plausible:
                 return trial
         # Trials that an index cannot judge go last.
         total = np.nan_to_num(ranks, nan=len(self.trials)).sum(axis=0)
@@ -111,9 +111,10 @@ class Sweep:
         if self.suggested is None:
             return "None of these values gives two or more sound clusters, so there is nothing to suggest."
         suggestion = f"Suggested: {self.text(self.suggested)}"
-        if self.own_count is not None:
-            own = self.suggested.n_clusters == self.own_count
-            suggestion += ", the method's own choice" if own else f", though the method itself chooses {self.own_count}"
+        if self.suggested.values == self.own:
+            suggestion += ", the method's own choice"
+        elif self.own is not None:
+            suggestion += f", though the method itself chooses {values_text(self.settings, self.own)}"
         if len(self.trials) > 1 and all(len(self.favoured(name)) == len(self.trials) for name in JUDGES):
             suggestion += ". The choice hardly matters: the clusters are as well apart at every value"
         if not (dissent := self._dissent()):
@@ -126,7 +127,7 @@ class Sweep:
         aside = ""
         if not any(name in JUDGES for names in dissent.values() for name in names):
             aside = "These see only how crisp the memberships are, so they count for less."
-        elif "n_clusters" in self.grid:
+        elif self._any_shape or "n_clusters" in self.grid:
             aside = f"They lean to {'round clusters' if self._any_shape else 'coarse splits'}, so judge by eye too."
         return f"{suggestion}. The indices disagree: {'; '.join(wishes)}. {aside}".strip()
 
@@ -247,11 +248,11 @@ def _sweep(result: Result, grid: Mapping[str, tuple[float, ...]]) -> Sweep:
     combinations = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
     jobs = [(result.settings, Trial(values, held | values)) for values in combinations]
     trials = map_fits(_try, result.table, jobs, f"Trying {len(jobs)} settings")
-    current, own_count = {name: current_value(result, name) for name in grid}, None
-    if list(grid) == ["n_clusters"] and not result.settings.published:
-        auto = result.settings.replace(**held | {"n_clusters": None})
-        own_count = (result if key_of(result.table, auto) == result.key else fit(result.table, auto)).n_clusters
-    return Sweep(result.table.key, result.settings, grid, tuple(trials), current, own_count)
+    current, own = {name: current_value(result, name) for name in grid}, None
+    if len(grid) == 1 and PARAMS[name := next(iter(grid))].default is None and not result.settings.published:
+        auto = result.settings.replace(**held | {name: None})
+        own = {name: current_value(result if name in result.choices else fit(result.table, auto), name)}
+    return Sweep(result.table.key, result.settings, grid, tuple(trials), current, own)
 
 
 def _try(table: FuzzyTable, job: tuple[Settings, Trial]) -> Trial:

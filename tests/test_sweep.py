@@ -40,7 +40,7 @@ def blobs(*centres, rows=40):
 def test_a_count_sweep_suggests_the_true_count(method):
     found = sweep(clustered(method, blobs((0, 0), (20, 0), (0, 20), (20, 20)), n_clusters=2), "n_clusters")
     assert found.suggested.values == {"n_clusters": 4}
-    assert replace(found, own_count=None).suggested == found.suggested
+    assert replace(found, own=None).suggested == found.suggested
     assert found.verdict.startswith("Suggested: 4 clusters")
     assert found.frame()["Clusters found"].tolist() == list(range(2, 11))
 

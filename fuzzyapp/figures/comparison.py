@@ -6,7 +6,7 @@ import numpy as np
 
 from fuzzyapp.arrays import Floats, Ints
 from fuzzyapp.figures.panels import Panel, panel_grid
-from fuzzyapp.figures.rows import MOST_SVG_POINTS, by_cluster, hover_texts
+from fuzzyapp.figures.rows import MOST_POINTS, by_cluster, hover_texts
 from fuzzyapp.figures.style import INK, MUTED, Figure, Names, Trace, axis, cluster_name, colour, figure, plain, symbol
 from fuzzyapp.geometry.plane import Plane
 from fuzzyapp.quality import INDICES
@@ -16,6 +16,7 @@ from fuzzyapp.stability import STABLE, Stability
 from fuzzyapp.sweep import Sweep, Trial
 from fuzzyapp.wording import counted, value_text
 
+_MOST_DOTS = 1500
 _MOST_RINGS = 300
 _MOST_BARS = 60
 _ACCENT = "#6b7fd7"
@@ -25,7 +26,9 @@ def labels_scatter(plane: Plane, labels: Ints, ringed: Ints | None = None) -> Fi
     """Any labels of the plane's table. It stays in SVG, since a page may show more of these than WebGL allows."""
     table = plane.space.table
     rings = np.arange(0) if ringed is None else ringed[seeded_rows(len(ringed), _MOST_RINGS)]
-    rows = np.union1d(view_rows(labels, MOST_SVG_POINTS), rings)
+    # Taken from among the main chart's rows, whose hover texts are ready.
+    rows = view_rows(labels, MOST_POINTS)
+    rows = np.union1d(rows[view_rows(labels[rows], _MOST_DOTS)], rings)
     positions, texts = plane.positions(table.take(rows)), hover_texts(table, rows)
     size = float(np.clip(28 / len(rows) ** 0.25, 4, 10))
 
@@ -121,10 +124,11 @@ def _map_panel(sweep: Sweep, title: str, values: Floats, favoured: list[Trial], 
 
 def _steps_axis(name: str, steps: tuple[float, ...]) -> dict[str, Any]:
     """The values sit evenly, whatever their spacing, so that each is as easy to click."""
-    shown = list(range(0, len(steps), -(-len(steps) // 12)))
-    texts = [value_text(steps[at]) for at in shown]
+    shown = list(range(0, len(steps), -(-len(steps) // (11 if name == "n_clusters" else 7))))
+    texts = [value_text(steps[at], 3) for at in shown]
     limits = [-0.5, len(steps) - 0.5]
-    return {"title": PARAMS[name].label, "tickvals": shown, "ticktext": texts, "range": limits, "showgrid": False}
+    ticks = {"tickvals": shown, "ticktext": texts, "tickangle": 0}
+    return {"title": PARAMS[name].label, **ticks, "range": limits, "showgrid": False}
 
 
 def _hover(sweep: Sweep, values: Floats) -> dict[str, Any]:

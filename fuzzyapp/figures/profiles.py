@@ -21,8 +21,9 @@ PROTOTYPE_READING = (
 )
 _SHADED_ROWS = 5000
 _BINS = 32
-_MOST_ELEMENTS = 6
+_MOST_ELEMENTS = 5
 _MOST_PULLS = 8
+_TICK_CHARACTERS = 36
 _TABLE_SHADE = "rgba(138,143,152,0.25)"
 
 
@@ -70,9 +71,19 @@ def _numbers_panel(column: Numbers, means: Numbers, samples: tuple[Ints, Ints], 
     ]
     ticks: dict[str, Any] = {"nticks": 5}
     if column.scale is not None:
-        words = [plain(word, 12) for word in column.scale.words]
-        ticks = {"tickvals": np.array(column.scale.knots)[:, 1:3].mean(axis=1).tolist(), "ticktext": words}
+        # A panel has room for three words: the lowest, the middle one and the highest.
+        named = sorted({0, len(column.scale.words) // 2, len(column.scale.words) - 1})
+        places = np.array(column.scale.knots)[named, 1:3].mean(axis=1)
+        ticks = _word_ticks(places.tolist(), [column.scale.words[word] for word in named])
     return Panel(column.name, traces, {"showgrid": False, **ticks}, {"range": [0, 1.05], "tickvals": [0, 1]})
+
+
+def _word_ticks(places: list[float], words: list[str]) -> dict[str, Any]:
+    return {
+        "tickvals": places,
+        "ticktext": [plain(word, _TICK_CHARACTERS // len(words)) for word in words],
+        "tickangle": 0,
+    }
 
 
 def _shading(cuts: Floats, edges: Floats, fill: str) -> Trace:
@@ -103,7 +114,7 @@ def _grades_panel(column: Sets, overall: Floats, prototype: Floats, cluster: int
         }
         for title, grades, fill in (("Whole table", overall, _TABLE_SHADE), ("Prototype", prototype, colour(cluster)))
     ]
-    ticks = {"tickvals": list(range(len(shown))), "ticktext": [plain(column.elements[e], 10) for e in shown]}
+    ticks = _word_ticks(list(range(len(shown))), [column.elements[element] for element in shown])
     part = f" ({len(shown)} of {len(overall):,})" if len(shown) < len(overall) else ""
     return Panel(column.name + part, bars, {"showgrid": False, **ticks}, {"range": [0, 1.05], "tickvals": [0, 1]})
 
