@@ -93,23 +93,24 @@ LESSONS = {
     ),
     "decision-graph": Lesson(
         "Reading a decision graph",
-        "simulation-2",
+        "designer",
         "Density peaks gives each row a density ρ, and a distance δ to the nearest denser row. Most rows have a denser "
         "one close by. The top of a hill does not: it is dense, and its δ is large.",
         "How many clusters does the graph on the right show?",
-        "Three: three rows stand far above the rest. A fourth centre has to come from the crowd at the bottom, and it "
+        "Four: four rows stand far above the rest. A fifth centre has to come from the crowd at the bottom, and it "
         "splits a real cluster.",
         "Click points in the decision graph to pick the centres yourself. Then raise L* and watch ρ change.",
         (
             Trial(
-                "2 centres", _run("peaks", n_clusters=2), "One high point is left unpicked, so two hills share a label."
+                "3 centres", _run("peaks", n_clusters=3), "One high point is left unpicked, so two hills share a label."
             ),
-            Trial("3 centres", _run("peaks", n_clusters=3), "Every high point is a centre, and every hill a cluster."),
+            Trial("4 centres", _run("peaks", n_clusters=4), "Every high point is a centre, and every hill a cluster."),
             Trial(
-                "4 centres", _run("peaks", n_clusters=4), "The fourth centre sits in the crowd, and cuts a hill in two."
+                "5 centres", _run("peaks", n_clusters=5), "The fifth centre sits in the crowd, and cuts a hill in two."
             ),
         ),
         "decision",
+        {"rows": 400, "overlap": 0.1},
     ),
     "k-and-theta": Lesson(
         "What K and θ do",
@@ -158,14 +159,15 @@ LESSONS = {
             Trial(
                 "As published",
                 _on("A", "B[x1]", _run("peaks", n_clusters=3, published=True)),
-                "The colours ignore the three stripes, and the mean values of A lie between them.",
+                "To this distance, rows 101 and 201 are about equally far from row 1. The colours ignore A.",
             ),
             Trial(
                 "With the α-cut distance",
                 _on("A", "B[x1]", _run("peaks", n_clusters=3)),
-                "Each stripe is one cluster.",
+                "The whole gap counts, and each stripe is one cluster.",
             ),
         ),
-        "prototypes",
+        "rows",
+        rows=("row 1", "row 101", "row 201"),
     ),
 }

@@ -82,8 +82,7 @@ def simulations(draws: int = DRAWS) -> Rerun:
         found_text = f"{round(found * draws)} of {draws}"
         rows.append((f"Simulation {number}", printed, published, default, printed_cutoff, cutoff, found_text))
     frame = pd.DataFrame(rows, columns=["Data", *SOURCES, "L* printed", "L* as published", "Default finds the count"])
-    apart = frame[(frame[PUBLISHED] - frame[PRINTED]).abs() > 100 * _CLOSE]
-    gaps = joined([f"{row[PUBLISHED]:.1f}% against {row[PRINTED]:.1f}%" for _, row in apart.iterrows()])
+    gaps = frame[PUBLISHED] - frame[PRINTED]
     ratios = frame["L* as published"] / frame["L* printed"]
     return Rerun(
         f"Density peaks on {draws} fresh draws of each simulation. As published is given the count; the default finds "
@@ -92,8 +91,9 @@ def simulations(draws: int = DRAWS) -> Rerun:
         frame,
         (
             Finding(
-                apart.empty,
-                f"The printed accuracies. The paper's own equations give {gaps or 'the same'}.",
+                bool(gaps.abs().max() <= 100 * _CLOSE),
+                f"The printed accuracies. The paper's own equations differ from them by {gaps.min():+.0f} to "
+                f"{gaps.max():+.0f} points.",
             ),
             Finding(
                 bool(np.allclose(ratios, 1, atol=0.1)),
@@ -191,7 +191,8 @@ def iris() -> Rerun:
     for title, (table, count, printed) in runs.items():
         fits = [_fit(table, "balls", n_clusters=count, published=published) for published in (True, False)]
         scores = [agreement(species, fit.labels) for fit in fits]
-        rows += zip([f"{title}: {name}" for name in ("ACC", "ARI", "NMI")], printed, *scores, strict=True)
+        by_score = np.transpose([printed, *scores])
+        rows.append((title, *by_score[0], *(", ".join(f"{score:.3f}" for score in own) for own in by_score[1:])))
         gap = np.abs(np.subtract(scores[0], printed)).max()
         text = f"{title}: the scores differ from the printed ones by up to {gap:.3f}."
         findings.append(Finding(bool(gap <= _CLOSE), text))
@@ -199,8 +200,8 @@ def iris() -> Rerun:
         "Granular balls on Fisher's 150 irises. Overlap linking finds its own count; k-means linking is given 3. The "
         "paper does not say that it reduced the four columns to two by PCA, but its baselines suggest it, so both "
         "are run.",
-        "Score against the species",
-        pd.DataFrame(rows, columns=["Linking and score", *SOURCES]),
+        "Accuracy against the species (ACC)",
+        pd.DataFrame(rows, columns=["Linking", *SOURCES, "ARI, in the same order", "NMI, in the same order"]),
         tuple(findings),
     )
 

@@ -12,6 +12,7 @@ from fuzzyapp import limits, methods, progress
 from fuzzyapp.arrays import Ints
 from fuzzyapp.cache import cached
 from fuzzyapp.errors import DataError
+from fuzzyapp.geometry.distinct import Distinct, find_distinct
 from fuzzyapp.params import params_of
 from fuzzyapp.quality import cross_counts, match_clusters
 from fuzzyapp.reading import RawFile
@@ -30,6 +31,7 @@ _FITTED_PIXELS = 40_000
 # As published, density peaks compares every pixel with every fitted one.
 _FITTED_PIXELS_QUADRATIC = 2000
 _BLOCK_MEMBERSHIPS = 1_000_000
+_STEPS_PER_SPREAD = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +45,23 @@ class Segmentation:
     result: Result
     """The fit to a sample of the pixels, with the values that the method chose."""
     notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Images:
+    """The files of one scene."""
+
+    files: tuple[RawFile, ...]
+
+    @property
+    def pixels(self) -> int:
+        """In all of them, by their headers."""
+        return sum(math.prod(image_size(file)) for file in self.files)
+
+    @property
+    def lazy_bytes(self) -> int:
+        """Their size as fuzzy pixels, by which a server judges the work: a file may be a thousand times smaller."""
+        return 24 * self.pixels
 
 
 class Accuracy(NamedTuple):
@@ -62,7 +81,7 @@ def segment(images: Sequence[Any], settings: Settings | None = None, **options: 
     if settings.scaling == "auto" and not settings.published:
         # Channels share one unit, and scaling each would blow up one that holds only noise.
         settings = settings.replace(scaling="none")
-    return _segment(tuple(map(RawFile.of, images)), settings, checked)
+    return _segment(Images(tuple(map(RawFile.of, images))), settings, checked)
 
 
 def accuracy(labels: NDArray[np.uint8], mask: Any) -> Accuracy:
@@ -98,12 +117,13 @@ def _check_aligned(name: str, shape: tuple[int, ...], other: str, wanted: tuple[
         )
 
 
-def read_aligned(files: Sequence[RawFile]) -> list[Picture]:
+def read_aligned(images: Images) -> list[Picture]:
     """Images of one scene, or an error that says why they cannot be segmented together."""
+    files = images.files
     if not files:
         raise DataError("There is no image to segment.")
     # Three channels each, for all that the headers say.
-    limits.CELLS.check(3 * sum(math.prod(image_size(file)) for file in files), "The set of images", "Use fewer.")
+    limits.CELLS.check(3 * images.pixels, "The set of images", "Use fewer.")
     pictures = [read_image(file) for file in files]
     for picture in pictures[1:]:
         _check_aligned(picture.name, picture.bands.shape[1:], f"'{files[0].name}'", pictures[0].bands.shape[1:])
@@ -115,8 +135,8 @@ def read_aligned(files: Sequence[RawFile]) -> list[Picture]:
 
 
 @cached
-def _pixels(files: tuple[RawFile, ...], options: PixelOptions) -> FuzzyPixels:
-    return fuzzy_pixels(read_aligned(files), options)
+def _pixels(images: Images, options: PixelOptions) -> FuzzyPixels:
+    return fuzzy_pixels(read_aligned(images), options)
 
 
 def _colour_cells(pixels: FuzzyPixels) -> Ints:
@@ -128,9 +148,19 @@ def _colour_cells(pixels: FuzzyPixels) -> Ints:
     return cells
 
 
+def _alike(pixels: FuzzyPixels, own: Ints) -> Distinct:
+    """Pixels that differ by far less than their own imprecision. They are labelled once."""
+    parts = []
+    for centres, spreads in zip(pixels.centres, pixels.spreads, strict=True):
+        pair = np.array([centres.take(own), spreads.take(own)], float)
+        step = np.percentile(pair[1, ::16], 10) / _STEPS_PER_SPREAD
+        parts += list(np.rint(pair / step) if step else pair)
+    return find_distinct(np.column_stack(parts))
+
+
 @cached
-def _segment(files: tuple[RawFile, ...], settings: Settings, options: PixelOptions) -> Segmentation:
-    pixels = _pixels(files, options)
+def _segment(images: Images, settings: Settings, options: PixelOptions) -> Segmentation:
+    pixels = _pixels(images, options)
     visible = np.flatnonzero(pixels.visible)
     most = _FITTED_PIXELS_QUADRATIC if settings.published and settings.method == "peaks" else _FITTED_PIXELS
     fitted = visible[view_rows(_colour_cells(pixels), most)]
@@ -145,10 +175,11 @@ def _segment(files: tuple[RawFile, ...], settings: Settings, options: PixelOptio
     for start in range(0, len(visible), block):
         progress.report(start / len(visible), "Labelling the pixels")
         own = visible[start : start + block]
+        alike = _alike(pixels, own)
         with progress.watching(None):
-            grades = result.assign(pixels.table(own))
-        groups[start : start + block] = grades.argmax(axis=1)
-        memberships[:, own] = (255 * grades + 0.5).astype(np.uint8).T
+            grades = result.assign(pixels.table(own[alike.first]))
+        groups[start : start + block] = grades.argmax(axis=1)[alike.of_row]
+        memberships[:, own] = (255 * grades + 0.5).astype(np.uint8).T[:, alike.of_row]
     numbers, old = number_by_size(groups, count)
     labels = np.full(pixels.visible.shape, NO_SEGMENT, np.uint8)
     labels[pixels.visible] = numbers

@@ -4,7 +4,7 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from fuzzyapp.figures.pictures import label_png, membership_maps, segment_pictures
+from fuzzyapp.figures.pictures import MAPS_ACROSS, label_png, membership_maps, segment_pictures
 from fuzzyapp.segmentation import accuracy
 from fuzzyapp.ui.chart import chart
 from fuzzyapp.ui.imaging import current_album, sidebar
@@ -31,15 +31,6 @@ with CACHE.active(current().private if album.own else SHARED):
             title = f"{counted(len(found.shares), 'segment')} in {width} × {height} pixels"
             st.subheader(title, anchor=False, width="content")
             st.markdown(f"Against the truth: {accuracy(found.labels, mask)}" if mask else "", width="stretch")
-            shown = 0
-            if len(files) > 1:
-                shown = st.selectbox(
-                    "Image shown",
-                    range(len(files)),
-                    format_func=lambda position: files[position].name,
-                    label_visibility="collapsed",
-                    width=170,
-                )
             if not album.own:
                 st.popover("Link", icon=":material/link:").code(page_url(album.query()), language=None, wrap_lines=True)
             name = f"{PurePath(files[0].name).stem}-labels.png"
@@ -48,9 +39,10 @@ with CACHE.active(current().private if album.own else SHARED):
             )
         revision = album.scene + files[0].key * album.own
         reading = "Each pixel is a fuzzy value, from the pixels around it that look alike. Drag to zoom all three."
-        chart(segment_pictures(found, files[shown]), "segments", reading, 345, revision=revision)
+        chart(segment_pictures(found, files[album.shown]), "segments", reading, 345, revision=revision)
         reading = "Membership maps: the stronger the colour, the more a pixel belongs to that segment."
-        chart(membership_maps(found), "maps", reading, 225 if len(found.shares) <= 4 else 420, revision=revision)
+        lines = 1 if len(found.shares) <= MAPS_ACROSS else 2
+        chart(membership_maps(found), "maps", reading, 210 * lines, revision=f"{revision} {len(found.shares)}")
         if choice := found.result.choices.get("n_clusters"):
             st.caption(f"**Auto.** {plain(choice.reason)}")
         show_notes(found.notes)

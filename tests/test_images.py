@@ -1,6 +1,7 @@
 import io
 import struct
 import zlib
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from scipy.ndimage import median_filter
 from sklearn.cluster import KMeans
 from sklearn.metrics import cohen_kappa_score
 
+from fuzzyapp.cache import Cache
 from fuzzyapp.cli import main
 from fuzzyapp.errors import DataError
 from fuzzyapp.reading import RawFile, pixels
@@ -199,3 +201,11 @@ def test_the_command_never_overwrites_its_input(tmp_path, capsys):
     assert main(["segment", str(image), "-o", str(image)]) == 2
     assert "also an input" in capsys.readouterr().err
     assert image.read_bytes() == saved(TRUTH).data
+
+
+def test_a_server_judges_an_image_by_its_pixels_and_not_by_its_file():
+    asked = []
+    file = saved(np.eye(300, dtype=np.uint8))
+    with Cache(admit=lambda given: nullcontext(asked.append(given))).active():
+        segment([file])
+    assert asked[0] > 4 * 300**2 > 100 * len(file.data)

@@ -40,15 +40,15 @@ def test_midpoints_are_no_better_than_chance():
     assert spans[1].max() > 5 * spans[1].min()
 
 
-def test_three_rows_stand_out_in_the_decision_graph():
-    two, three, four = results("decision-graph")
-    delta = np.sort(three.delta)[::-1]
-    assert delta[2] > 2 * delta[3]
-    assert sorted(three.delta[three.centres]) == sorted(delta[:3])
-    assert accuracy(three) == 1
-    assert two.sizes.tolist() == [200, 100]
-    assert four.sizes[:2].tolist() == [100, 100]
-    assert four.delta[four.centres].min() <= delta[3]
+def test_four_rows_stand_out_in_the_decision_graph():
+    three, four, five = results("decision-graph")
+    delta = np.sort(four.delta)[::-1]
+    assert delta[3] > 2 * delta[4]
+    assert sorted(four.delta[four.centres]) == sorted(delta[:4])
+    assert accuracy(four) == 1
+    assert three.sizes.tolist() == [200, 100, 100]
+    assert five.sizes[:3].tolist() == [100, 100, 100]
+    assert five.delta[five.centres].min() <= delta[4]
 
 
 def test_k_and_theta_change_certainty_and_not_labels():
@@ -77,10 +77,11 @@ def test_the_papers_distance_saturates():
     assert accuracy(published) < 0.5
     assert accuracy(default) == 1
     only_a = replace(published.table, columns=published.table.columns[:1])
-    first, second, third = np.arange(300).reshape(3, 100)
+    assert default.labels[[0, 100, 200]].tolist() == [0, 1, 2]
     growth = []
     for trial in LESSONS["saturation"].trials:
         result = trial.recipe.fit(only_a)
-        growth.append(result.distances(first, third).mean() / result.distances(first, second).mean())
-    assert growth[0] == pytest.approx(1, abs=0.1)
+        near, far = result.distances(np.array([0]), np.array([100, 200]))[0]
+        growth.append(far / near)
+    assert growth[0] == pytest.approx(1, abs=0.15)
     assert growth[1] > 2

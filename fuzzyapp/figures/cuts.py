@@ -8,7 +8,8 @@ from fuzzyapp.arrays import Floats
 from fuzzyapp.columns import Column, Numbers
 from fuzzyapp.figures.style import MUTED, Figure, Trace, axis, colour, figure, plain
 
-_LEVELS = np.linspace(0, 1, 11) ** 2
+# Closest near 0 and 1, where a Gaussian bends most.
+_LEVELS = np.sin(np.linspace(0, np.pi / 2, 25)) ** 2
 _MOST_ELEMENTS = 12
 
 

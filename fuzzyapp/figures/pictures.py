@@ -12,7 +12,8 @@ from fuzzyapp.reading import RawFile
 from fuzzyapp.reading.images import png_bytes, read_image
 from fuzzyapp.segmentation import NO_SEGMENT, Segmentation
 
-MOST_MAPS = 12
+MAPS_ACROSS = 6
+_MOST_MAPS = 12
 _PREVIEW_SIDE = 700
 _TINT = 70
 
@@ -100,11 +101,11 @@ def segment_pictures(segmentation: Segmentation, file: RawFile) -> Figure:
 
 
 def membership_maps(segmentation: Segmentation) -> Figure:
-    shares = segmentation.shares[:MOST_MAPS]
+    shares = segmentation.shares[:_MOST_MAPS]
     maps = {}
     for segment, share in enumerate(shares):
         grades = _reduced(Image.fromarray(segmentation.memberships[segment]), _PREVIEW_SIDE // 2 + 50)
         grades.putpalette(b"".join(_rgb(segment) + bytes([grade]) for grade in range(256)), "RGBA")
         maps[f"Segment {segment}: {share:.1%}"] = grades
-    note = f"The largest {MOST_MAPS} segments are shown." if len(segmentation.shares) > MOST_MAPS else ""
-    return _grid(maps, len(shares) if len(shares) <= 4 else -(-len(shares) // 2), note)
+    note = f"The largest {_MOST_MAPS} segments are shown." if len(segmentation.shares) > _MOST_MAPS else ""
+    return _grid(maps, min(len(shares), MAPS_ACROSS), note)

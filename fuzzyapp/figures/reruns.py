@@ -1,16 +1,15 @@
 """Printed, as published and default, side by side."""
 
-from fuzzyapp.figures.style import MUTED, Figure, axis, colour, figure
+from fuzzyapp.figures.style import MUTED, Figure, colour, figure
 from fuzzyapp.reruns import SOURCES, Rerun
 
 
 def rerun_bars(rerun: Rerun) -> Figure:
-    names = [name.replace(": ", "<br>") for name in rerun.frame.iloc[:, 0]]
     bars = [
         {
             "type": "bar",
             "name": source,
-            "x": names,
+            "x": rerun.frame.iloc[:, 0].tolist(),
             "y": rerun.frame[source].to_numpy(),
             "marker": {"color": shade},
             "texttemplate": "%{y:.1f}" if rerun.frame[source].max() > 1 else "%{y:.2f}",
@@ -20,4 +19,4 @@ def rerun_bars(rerun: Rerun) -> Figure:
         }
         for source, shade in zip(SOURCES, (MUTED, colour(5), colour(0)), strict=True)
     ]
-    return figure(bars, y=rerun.measure, xaxis=axis(tickangle=0))
+    return figure(bars, y=rerun.measure)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFile, ImageOps
+from PIL.TiffImagePlugin import BITSPERSAMPLE, PLANAR_CONFIGURATION
 
 from fuzzyapp import limits
 from fuzzyapp.arrays import Floats, Ints
@@ -37,6 +38,10 @@ def image_size(file: RawFile) -> tuple[int, int]:
 def read_image(file: RawFile) -> Picture:
     with _opened(file) as image:
         pages = getattr(image, "n_frames", 1)
+        tags = getattr(image, "tag_v2", {})
+        if tags.get(PLANAR_CONFIGURATION) == 2 and len(image.getbands()) > 1 and max(tags[BITSPERSAMPLE]) > 8:
+            # Pillow would return wrong levels without a word.
+            raise DataError(f"'{file.name}' stores 16-bit colour in separate planes. Save it interleaved, or as PNG.")
         colour_key = image.info.get("transparency")
         if _is_deep_colour(image):
             levels = 256.0 * _upright(image).astype(np.float32) + _low_bytes(file)

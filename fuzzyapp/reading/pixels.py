@@ -18,8 +18,8 @@ from fuzzyapp.reading.images import Picture
 from fuzzyapp.table import FuzzyTable
 
 # In deviations of the noise. Each pass compares the estimates of the last, which are steadier, so it is stricter.
-_REACHES = (1.5, 0.9)
-_RAW_REACH = 2.5
+_RAW_REACH, _FIRST_REACH, _SECOND_REACH = 2.5, 1.5, 0.9
+# A value this far from its surroundings is a speck.
 _STRAY = 3.5
 # Images that correlate less than this show different things, which one value across them would average away.
 _SAME_VIEW = 0.85
@@ -118,7 +118,12 @@ def _neighbourhoods(bands: Floats, visible: Mask, radius: int) -> tuple[Floats, 
     if radius == 0:
         return bands, np.zeros_like(bands)
     precisions = np.array([1 / _noise(band) for band in bands], np.float32)
-    # A median removes specks, and with them thin lines and corners; but those have like pixels beside them.
+    guide = _pool(bands, _first_guide(bands, visible, precisions), precisions, radius, _FIRST_REACH)[0]
+    return _pool(bands, guide, precisions, radius, _SECOND_REACH)[:2]
+
+
+def _first_guide(bands: Floats, visible: Mask, precisions: Floats) -> Floats:
+    """A median removes specks, and with them thin lines and corners. Those have like neighbours, and are put back."""
     guide = np.array([_median_of_nine(band) for band in bands])
     guide[:, ~visible] = np.nan
     far = np.square((bands - guide) * precisions[:, None, None]).sum(axis=0) > _limit(_STRAY, len(bands))
@@ -127,9 +132,7 @@ def _neighbourhoods(bands: Floats, visible: Mask, radius: int) -> tuple[Floats, 
     lines = lines[:-2] | lines[1:-1] | lines[2:]
     # The end of a line has only one like neighbour.
     np.copyto(guide, alike, where=far & (count >= 2) & (lines[:, :-2] | lines[:, 1:-1] | lines[:, 2:]))
-    for reach in _REACHES:
-        guide, spreads, _ = _pool(bands, guide, precisions, radius, reach)
-    return guide, spreads
+    return guide
 
 
 def _noise(band: Floats) -> float:

@@ -26,7 +26,8 @@ from fuzzyapp.steps.stage import (
 )
 from fuzzyapp.wording import counted
 
-_MOST_BALLS = 400
+_MOST_BALLS = 300
+_MOST_CORNERS = 3000
 _MOST_LINKS = 1200
 _MOST_LEVELS = 14
 _MOST_GROUPS = 12
@@ -73,7 +74,8 @@ class _History:
 
     def outlines(self, numbers: Ints, line_colour: str, width: float = 1.2) -> Trace:
         balls, numbers = self.result.balls, numbers[seeded_rows(len(numbers), _MOST_BALLS)]
-        rings = self.stage.plane.outlines(balls.centres[numbers], balls.radii[numbers], 48 if len(numbers) < 30 else 12)
+        corners = int(np.clip(_MOST_CORNERS // max(1, len(numbers)), 12, 48))
+        rings = self.stage.plane.outlines(balls.centres[numbers], balls.radii[numbers], corners)
         return line_trace(rings, line_colour, width)
 
     def scene(self, round_: int, *traces: Trace) -> Figure:
@@ -204,7 +206,7 @@ def _level(history: _History, round_: int) -> Frame:
 def _oversize(history: _History, first_phase: int) -> Iterator[Frame]:
     balls, last = history.result.balls, int(history.born.max())
     standing = history.standing(first_phase)
-    limit = getattr(balls, "radius_limit", 0.0)
+    limit = balls.radius_limit
     rule = "R = 2 × max(mean r, median r);  a ball with r > R is split"
     line = curve(
         np.array([balls.sizes.min(), balls.sizes.max()]), np.array([limit, limit]), "R", color=INK, dash="dash"

@@ -125,7 +125,7 @@ def spaced(count: int, most: int) -> list[int]:
 
 
 def num(value: float | np.floating[Any]) -> str:
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e9 else f"{value:.3g}"
+    return f"{value:,.0f}" if 1000 <= abs(float(value)) < 1e9 else f"{value:.3g}"
 
 
 def summed(terms: Sequence[str], count: int | None = None) -> str:

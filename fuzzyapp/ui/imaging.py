@@ -13,9 +13,10 @@ from fuzzyapp.params import Param, params_of
 from fuzzyapp.reading import RawFile
 from fuzzyapp.reading.pixels import PixelOptions
 from fuzzyapp.samples.scenes import NOISE, SCENES, scene_files
-from fuzzyapp.segmentation import DEFAULT_METHOD, PIXEL_PARAMS, Segmentation, read_aligned, read_truth, segment
+from fuzzyapp.segmentation import DEFAULT_METHOD, PIXEL_PARAMS, Images, Segmentation, read_aligned, read_truth, segment
 from fuzzyapp.settings import METHODS, make_settings
 from fuzzyapp.ui.data_picker import file_drop
+from fuzzyapp.ui.memory import admitted
 from fuzzyapp.ui.text import plain
 from fuzzyapp.ui.widgets import bound, param_widget
 
@@ -37,6 +38,8 @@ class Album:
     files: tuple[RawFile, ...] = ()
     mask: RawFile | None = None
     shape: tuple[int, ...] = ()
+    shown: int = 0
+    """Which of several images is drawn."""
     message: str = ""
     """An error from a callback, shown once."""
 
@@ -64,12 +67,13 @@ class Album:
                 read_truth(file, self.shape)
                 self.mask = file
                 return
-            files = (*self.files, file) if role == "aligned" else (file,)
-            self.shape = read_aligned(files)[0].bands.shape[1:]
+            images = Images((*self.files, file) if role == "aligned" else (file,))
+            with admitted(images.lazy_bytes):
+                self.shape = read_aligned(images)[0].bands.shape[1:]
         except DataError as error:
             self.message = f"{file.name} was not opened. {error}"
             return
-        self.files, self.mask = files, self.mask if role == "aligned" else None
+        self.files, self.mask = images.files, self.mask if role == "aligned" else None
         self.values["scene"] = _OWN
 
     def images(self) -> tuple[tuple[RawFile, ...], RawFile | None]:
@@ -122,8 +126,19 @@ def sidebar(album: Album) -> None:
     bound(st.selectbox, "Method", "image_method", album["method"], partial(album.tune, "method"), **options)
     _knob(album, "n_clusters")
     _knob(album, "radius")
-    if len(album.images()[0]) > 1:
+    names = [file.name for file in album.images()[0]]
+    album.shown = min(album.shown, len(names) - 1)
+    if len(names) > 1:
         _knob(album, "combine")
+        options = {"options": range(len(names)), "format_func": names.__getitem__}
+        bound(
+            st.selectbox,
+            "Image shown",
+            f"image_shown_{names}",
+            album.shown,
+            partial(setattr, album, "shown"),
+            **options,
+        )
     with st.expander("More settings", key="image_more", on_change="rerun") as more:
         for name in params_of(METHODS[album["method"]]) if more.open else ():
             if name in _KNOBS and name != "n_clusters":

@@ -84,9 +84,7 @@ def _beside(lesson: Lesson, result: Result, alpha: float) -> tuple[Figure, str]:
         names = result.table.row_names(range(len(result.table)))
         column = result.table.columns[0]
         cells = column.with_values(column.values[[names.index(name) for name in lesson.rows]])
-        return value_shapes(
-            cells, lesson.rows, alpha
-        ), "Two rows as membership functions. The thick bars are their α-cuts."
+        return value_shapes(cells, lesson.rows, alpha), "Rows as membership functions. The thick bars are their α-cuts."
     if lesson.chart == "prototypes":
         names = [cluster_name(cluster) for cluster in range(result.n_clusters)]
         return value_shapes(result.prototypes.columns[0], names), "Each cluster's mean fuzzy value in the first column."

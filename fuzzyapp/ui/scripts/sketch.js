@@ -35,6 +35,8 @@ function build(parentElement, data) {
   shape(svg, "rect", { width, height, rx: 1, style: "fill: var(--st-secondary-background-color)" });
   const pad = { svg, dots: shape(svg, "g", {}), last: null };
   svg.onpointerdown = (event) => {
+    // Or the drag would select the page's text.
+    event.preventDefault();
     svg.setPointerCapture(event.pointerId);
     spray(pad, event);
   };
