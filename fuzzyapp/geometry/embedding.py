@@ -21,6 +21,8 @@ _GAUSSIAN_TO_PARTS = np.array([[1.0, 0, 0, 0], [0, 0, 0, 1]])
 _ROUNDING = 16 * np.finfo(float).eps
 # A direction with less than this share of a column's variance is a constant or a copy of the others.
 _NULL_SHARE = 1e-13
+# Values this many times their range lose digits that ties depend on.
+_LARGE_OFFSET = 1e3
 
 
 def _parts_matrix(column: Numbers) -> Floats:
@@ -40,11 +42,23 @@ def _alpha_matrix(column: Numbers, spread_weight: float, symmetrised: bool) -> F
     return np.column_stack([c + mu * k, np.sqrt(v) * k, np.sqrt(w) * (h + mu * s), np.sqrt(w * v) * s])
 
 
-def _shifted(column: Numbers, anchor: float) -> list[Floats]:
+def _shifted(column: Numbers, anchor: float, decimals: int | None) -> list[Floats]:
     """The stored values, moved next to zero first so that a large offset costs no precision."""
-    if column.kind == "gaussian":
-        return [column.values[:, 0] - anchor, column.values[:, 1]]
-    return [part - anchor for part in column.values.T]
+    located = 1 if column.kind == "gaussian" else column.values.shape[1]
+    parts = [part - anchor for part in column.values.T[:located]]
+    if decimals is not None:
+        parts = [part.round(decimals) for part in parts]
+    return [*parts, *column.values.T[located:]]
+
+
+def _written_decimals(column: Numbers, anchor: float, size: float, spread: float) -> int | None:
+    """For short decimals on a large offset, the rounding that undoes the offset's error and so keeps their ties."""
+    error = np.finfo(float).eps * size
+    if size < _LARGE_OFFSET * spread or not 1e-15 < error < 1e-3:
+        return None
+    decimals = int(-np.log10(4 * error))
+    pairs = zip(_shifted(column, anchor, None), _shifted(column, anchor, decimals), strict=True)
+    return decimals if all(np.abs(a - b).max() <= error for a, b in pairs) else None
 
 
 def _combine(parts: list[Floats], weights: Floats) -> Floats:
@@ -68,6 +82,7 @@ class NumbersEmbedding:
     name: str
     factor: float
     anchor: float
+    decimals: int | None
     basis: Floats
     origin: Floats
     mean_spread: float
@@ -82,7 +97,7 @@ class NumbersEmbedding:
         """Centred coordinates, NaN where the cell is missing."""
         if not isinstance(column, Numbers):
             raise DataError(f"Column '{self.name}' held numbers when the clusters were found, not a {column.kind}.")
-        parts = _shifted(column, self.anchor)
+        parts = _shifted(column, self.anchor, self.decimals)
         matrix = _alpha_matrix(column, self.spread_weight, self.symmetrised) @ self.basis
         for weights, origin in zip(matrix.T, self.origin, strict=True):
             yield _combine(parts, weights) - origin
@@ -90,7 +105,7 @@ class NumbersEmbedding:
     def spreads(self, column: Numbers) -> Floats:
         """The scaled s of the symmetric triangle that stands for each cell: h + (left + right) / 2."""
         _, h, _, s = _parts_matrix(column).T
-        spreads = np.maximum(_combine(_shifted(column, self.anchor), h + s), 0)
+        spreads = np.maximum(_combine(_shifted(column, self.anchor, self.decimals), h + s), 0)
         return np.where(column.missing, self.mean_spread, spreads) * self.factor
 
 
@@ -155,7 +170,8 @@ def _embed_numbers(
     if (highs - lows).max() <= _ROUNDING * size:
         return None
     anchor = float(column.values[0, 0])
-    parts = _shifted(column, anchor)
+    decimals = _written_decimals(column, anchor, size, (highs - lows).max())
+    parts = _shifted(column, anchor, decimals)
     means = np.array([part.mean() for part in parts])
     # In units of `size`, squares neither overflow nor vanish.
     centred = [(part - mean) / size for part, mean in zip(parts, means, strict=True)]
@@ -185,6 +201,7 @@ def _embed_numbers(
         column.name,
         factor,
         anchor,
+        decimals,
         basis,
         means @ matrix @ basis,
         max(h + s, 0.0),

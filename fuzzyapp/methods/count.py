@@ -17,24 +17,29 @@ from fuzzyapp.result import Choice
 
 _MOST_CLUSTERS = 100
 _RUNNERS_UP = 2
-# Strengths of chance peaks grow as the root of the rows. In that unit: what the best merge must reach for the tree
-# to be believed, and what any merge must reach to be cut.
+# Strengths of chance peaks grow as the root of the rows. In that unit: what the best merge must reach to be believed,
+# or to be believed when the table is no plain cloud; and what any merge must reach to be cut.
 _CLEAR_STRENGTH = 3.0
 _HINTED_STRENGTH = 2.0
 _LEAST_STRENGTH = 0.2
-_OFFSET = 1.0
-_POWER = 0.25
+# Chance drops between sorted strengths shrink down the list, so a later drop is weighed up by this power of its rank.
+_RANK_POWER = 0.25
 # Along a line every chance gap breaks the graph, so there the strengths must also drop by this factor.
 _LINE_SHARE = 0.98
 _LINE_DROP = 8.0
+# An island lies three neighbourhoods from the rest, and is too large to be a few outliers.
 _ISLAND_STRETCH = 2.0
 _ISLAND_ROWS = 20
 _TESTED_ROWS = 1500
-_MOST_GROUPS = 12
-_ROWS_PER_GROUP = 3
+_MOST_CELLS = 12
+_ROWS_PER_CELL = 3
+# Neighbours are about 0.7 as far from a Gaussian's centre as from its usual row; from a bend's centre, farther.
 _SOLID_REACH = 0.85
+# In levels: how much thinner than usual the best crossing of a border must be.
 _DEEP_BORDER = 0.25
+# Fewer rows cannot show that they have no structure, and fewer distinct rows are no samples of a scale.
 _FEWEST_TO_JUDGE = 10
+_FEWEST_ON_A_SCALE = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +48,7 @@ class Evidence:
     groups: Ints
     """(m,) the nodes' groups that gaps or valleys set apart; all 0 if there are none."""
     trusts_tree: bool
+    """False along a line with no clear gap, where the tree's merges are all chance."""
 
     @property
     def count(self) -> int:
@@ -56,7 +62,8 @@ class Evidence:
 def weigh_evidence(tree: MergeTree, sample: Sample, owners: Ints, seed: int) -> Evidence:
     progress.report(0, "Choosing the number of clusters")
     tested = sample.thinned(_TESTED_ROWS, seed)
-    ranked, best = _counts_by_drop(tree, _is_line(tested))
+    line = _is_line(tested)
+    ranked, best = _counts_by_drop(tree, line)
     plain = best < _CLEAR_STRENGTH and _is_plain(tested, owners)
     by_tree = best > _HINTED_STRENGTH and not plain
     by_peaks = tree.flood(tree.peaks[: ranked[0] if by_tree else 1])
@@ -72,7 +79,7 @@ def weigh_evidence(tree: MergeTree, sample: Sample, owners: Ints, seed: int) -> 
         ranked = _counts_by_silhouette(tested, seed)
         count, reason = ranked[0], "No gap is beyond chance; this many groups are the most compact."
     others = [k for k in dict.fromkeys([*ranked, count + 1, count - 1]) if k != count and 1 < k <= len(tree.graph)]
-    return Evidence(Choice(count, reason, tuple(others[:_RUNNERS_UP])), groups, by_tree or not _is_line(tested))
+    return Evidence(Choice(count, reason, tuple(others[:_RUNNERS_UP])), groups, by_tree or not line)
 
 
 def _is_plain(tested: Sample, owners: Ints) -> bool:
@@ -80,18 +87,21 @@ def _is_plain(tested: Sample, owners: Ints) -> bool:
 
 
 def _is_line(tested: Sample) -> bool:
-    variances = principal_variances(tested.points - np.average(tested.points, 0, tested.weights), tested.weights)
-    return variances[0] > _LINE_SHARE * variances.sum()
+    """Whether the rows lie along one axis, leaving aside the few farthest."""
+    reach = np.square(tested.points).sum(axis=1)
+    inner = tested.take(np.flatnonzero(reach <= np.quantile(reach, _LINE_SHARE, method="higher") * 1.001))
+    variances = principal_variances(inner.points - np.average(inner.points, 0, inner.weights), inner.weights)
+    return variances[0] >= _LINE_SHARE * variances.sum()
 
 
 def _counts_by_drop(tree: MergeTree, line: bool) -> tuple[list[int], float]:
     """Counts, by how sharply the strengths drop after them; and the best strength, in units of what chance gives."""
     unit = np.sqrt(tree.graph.weights.sum())
     strengths = np.append(tree.strengths, 0)[:_MOST_CLUSTERS]
-    drops = (strengths[:-1] + _OFFSET) / (strengths[1:] + _OFFSET)
+    drops = (strengths[:-1] + 1) / (strengths[1:] + 1)
     cuts = np.flatnonzero(strengths[:-1] > (_CLEAR_STRENGTH if line else _LEAST_STRENGTH) * unit)
     cuts = cuts[drops[cuts] > _LINE_DROP] if line else cuts
-    ranked = 2 + cuts[np.argsort(-np.log(drops[cuts]) * (cuts + 1) ** _POWER, kind="stable")]
+    ranked = 2 + cuts[np.argsort(-np.log(drops[cuts]) * (cuts + 1) ** _RANK_POWER, kind="stable")]
     return ranked.tolist(), strengths[0] / unit if len(cuts) else 0.0
 
 
@@ -110,10 +120,11 @@ def _split_off_islands(tree: MergeTree, groups: Ints) -> Ints:
 
 
 def _split_at_valleys(tree: MergeTree, sample: Sample, groups: Ints, seed: int) -> Ints:
-    groups, steps = groups.copy(), lattice_steps(sample.thinned(_TESTED_ROWS, seed).points, 3)
+    groups = groups.copy()
+    steps = lattice_steps(sample.thinned(_TESTED_ROWS, seed).points, 3) * (len(sample) >= _FEWEST_ON_A_SCALE)
     count = int(groups.max()) + 1
     waiting = list(range(count))
-    while waiting and count + _MOST_GROUPS <= _MOST_CLUSTERS:
+    while waiting and count + _MOST_CELLS <= _MOST_CLUSTERS:
         progress.report(1 - len(waiting) / count)
         group = waiting.pop()
         nodes = np.flatnonzero(groups == group)
@@ -131,10 +142,12 @@ def _split_at_valleys(tree: MergeTree, sample: Sample, groups: Ints, seed: int) 
 def _parts_between_valleys(tree: MergeTree, nodes: Ints, own: Sample, steps: Floats, seed: int) -> Ints:
     """Cut a group into k-means cells, coarse to fine, and join again those with no valley between them."""
     best = np.zeros(len(nodes), np.int64)
-    if own.weights.sum() < 2 * _ROWS_PER_GROUP or min(len(own), len(nodes)) < 2:
+    if own.weights.sum() < 2 * _ROWS_PER_CELL or min(len(own), len(nodes)) < 2:
         return best
+    # Thousands of copies would make a valley of every notch in the cells' outlines.
+    weights = own.weights * min(1, max(len(own), _TESTED_ROWS) / own.weights.sum())
     for centres, cells in _k_means_cells(own, seed):
-        shallow = valley_depths(own.points, own.weights, cells, steps) < chance_depth(own.weights.sum())
+        shallow = valley_depths(own.points, weights, cells, steps) < chance_depth(weights.sum())
         part_of_cell = components(len(centres), np.argwhere(shallow))
         if part_of_cell.max() > best.max():
             parts = _numbered(part_of_cell[nearest_centre(tree.graph.points[nodes], centres)])
@@ -160,7 +173,7 @@ def _rejoin_bends(tree: MergeTree, nodes: Ints, parts: Ints) -> Ints:
 
 def _k_means_cells(sample: Sample, seed: int) -> list[tuple[Floats, Ints]]:
     """Centres and each row's cell, for two cells and upward."""
-    most = int(min(max(sample.weights.sum() // _ROWS_PER_GROUP, 2), _MOST_GROUPS, len(sample)))
+    most = int(min(max(sample.weights.sum() // _ROWS_PER_CELL, 2), _MOST_CELLS, len(sample)))
     found, fitted = [], sample.thinned(_TESTED_ROWS, seed)
     for centres, _ in ladder(batch_of(fitted.points, fitted.weights), most, np.random.default_rng(seed)):
         used, cells = np.unique(nearest_centre(sample.points, centres), return_inverse=True)

@@ -19,7 +19,7 @@ _BLEND_POWER = -4
 # A row is judged by how far it must reach to find this many others.
 _COMPANY = 5
 # This share of its cluster's radius is added, so that the thin edge of a cluster is not called outlying.
-_RADIUS_SHARE = 0.25
+_RADIUS_SHARE = 0.4
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -18,6 +18,7 @@ from fuzzyapp.methods.neighbours import nearest_centre, tilts
 # A candidate's leak is multiplied by its handicap. The tree draws its borders on the very graph that judges them;
 # plain k-means is led by far values; a mixture with rows enough for its shapes has the best borders when it fits.
 _TREE_HANDICAP = 1.5
+_CHANCE_HANDICAP = 2.5
 _RAW_HANDICAP = 1.2
 _MIXTURE_HANDICAP = 0.8
 # Added to a cluster's cut and to its volume, so that a few stray rows never look like a well-parted cluster.
@@ -87,7 +88,7 @@ def _candidates(landscape: Landscape, count: int) -> Iterator[tuple[Ints, float]
     starts = [nearest_centre(reined, centres)]
     if count <= len(tree.peaks) and landscape.evidence.trusts_tree:
         by_peaks = tree.flood(tree.peaks[:count])
-        yield by_peaks, _TREE_HANDICAP
+        yield by_peaks, _TREE_HANDICAP if count <= landscape.evidence.count else _CHANCE_HANDICAP
         starts.append(by_peaks[sample.nodes])
     if can_tilt(points, count):
         mixtures = [Mixture(points, weights, starts[0], tilted=False)]

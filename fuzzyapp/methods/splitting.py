@@ -142,7 +142,12 @@ def _split_each(
         for i in range(length):
             in_first += second[i] >= first[i] * (1 - _TIE)
         if in_first == 0 or in_first == length:
-            continue
+            if dm_must_fall:
+                continue
+            # Points that differ only by rounding are parted by position.
+            in_first = length // 2
+            for i in range(length):
+                first[i], second[i] = 1, i < in_first
         low, high = 0, in_first
         for i in range(length):
             stays = second[i] >= first[i] * (1 - _TIE)

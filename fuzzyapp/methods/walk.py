@@ -8,7 +8,9 @@ from fuzzyapp.blocks import vector_kernel
 from fuzzyapp.geometry.distinct import find_distinct
 from fuzzyapp.methods.graph import Graph, build_graph
 
+# With steps in proportion to this power of density, the chances between two Gaussians are their posteriors.
 _DENSITY_POWER = 2.0
+_CORE_SHARE = 1 / 3
 _SWEEPS_PER_REPORT = 20
 _MOST_REPORTS = 25
 _SETTLED_CHANGE = 1e-4
@@ -26,7 +28,7 @@ def shape_memberships(points: Floats, weights: Floats, labels: Ints, count: int)
 
 
 def walk_memberships(graph: Graph, levels: Floats, saddles: Floats, labels: Ints, count: int) -> Floats:
-    """(m, count) for the nodes. A core is the denser half of a cluster, away from its border."""
+    """(m, count) for the nodes. A core is the densest part of a cluster, away from its border."""
     origins, targets = np.concatenate([graph.edges, graph.edges[:, ::-1]]).T
     order = np.argsort(origins, kind="stable")
     origins, targets = origins[order], targets[order]
@@ -50,7 +52,7 @@ def _cores(levels: Floats, labels: Ints, border: Mask) -> Mask:
     sizes = np.bincount(labels)
     rank = np.empty(len(labels), np.int64)
     rank[order] = np.arange(len(labels)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    return (rank == 0) | (~border & (rank < sizes[labels] / 2))
+    return (rank == 0) | (~border & (rank < _CORE_SHARE * sizes[labels]))
 
 
 @vector_kernel
