@@ -140,7 +140,11 @@ LESSONS = {
         "only a gap between the moons.",
         "Try the rings and the spirals. Then raise the scatter until the gap closes: which method gives up first?",
         (
-            Trial("Fuzzy c-means", _run("cmeans", n_clusters=2), "The straight border cuts the tip off each moon."),
+            Trial(
+                "Fuzzy c-means",
+                _run("cmeans", n_clusters=2, vagueness=0),
+                "The straight border cuts the tip off each moon.",
+            ),
             Trial("Density peaks", _run("peaks", n_clusters=2), "Labels follow the dense ridge of each moon."),
             Trial("Granular balls", _run("balls", n_clusters=2), "Small balls cover each moon and link into a chain."),
         ),
@@ -159,7 +163,7 @@ LESSONS = {
             Trial(
                 "As published",
                 _on("A", "B[x1]", _run("peaks", n_clusters=3, published=True)),
-                "To this distance, rows 101 and 201 are about equally far from row 1. The colours ignore A.",
+                "In A, rows 101 and 201 count as about equally far from row 1, and the colours ignore the stripes.",
             ),
             Trial(
                 "With the α-cut distance",

@@ -162,8 +162,9 @@ def vagueness() -> Rerun:
                 f"A larger K softens memberships: from {first[PUBLISHED]:.2f} to {last[PUBLISHED]:.2f} as published.",
             ),
             Finding(
-                bool(last[PUBLISHED] - last[PRINTED] <= _CLOSE),
-                f"Memberships of 0.5 at a large K. With the exact centre step, they end at {last[DEFAULT]:.2f}.",
+                bool(last[DEFAULT] - last[PRINTED] <= _CLOSE),
+                "That a large K by itself drives them to 0.5. With the default's exact centre step, they end at "
+                f"{last[DEFAULT]:.2f}.",
             ),
             Finding(
                 not unsettled,

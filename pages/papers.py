@@ -19,7 +19,7 @@ with place:
     left, right = st.columns([2, 1], gap="large")
     with left:
         reading = "Grey is what the paper prints. The other two are computed here, by the code behind every page."
-        chart(rerun_bars(rerun), "rerun", reading, 520 - 28 * len(rerun.frame), revision=title)
+        chart(rerun_bars(rerun), "rerun", reading, 500 - 28 * len(rerun.frame), revision=title)
         show_frame(rerun.frame)
     for finding in rerun.findings:
         if finding.reproduces:

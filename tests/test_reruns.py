@@ -28,7 +28,7 @@ def test_only_the_exact_step_settles_at_every_k():
     rerun = reruns.vagueness()
     assert set(rerun.frame["Default settles"]) == {"yes"}
     assert rerun.frame["As published settles"].iloc[[0, -1]].tolist() == ["yes", "no"]
-    assert not verdicts(rerun)[-1]
+    assert verdicts(rerun)[1:] == [False, False]
 
 
 def test_iris_reproduces_only_with_the_unstated_pca():
