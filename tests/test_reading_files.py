@@ -180,6 +180,7 @@ def test_a_long_file_keeps_late_accents_and_quoted_line_breaks():
         ("a,b\n1,2\n3,4,5\n6,7\n", "Row 3 has 3 cells, but the header has 2"),
         ('a,b\n1,"x\n2,y\n3,z\n', "quote"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not a table"),
+        ('[\n  {\n    "a": 1\n  }\n]', "holds JSON"),
         (workbook(ROWS)[:900], "not a readable XLSX"),
         (b"PAR1\0\0\0", "not a readable Parquet"),
     ],

@@ -98,6 +98,10 @@ def test_columns_that_only_look_like_groups(lines):
         (["1,5", "1.234"], "crisp", "1234"),
         (["Very_Low", "HIGH"], "linguistic", "high"),
         (["Agree", "Neither agree nor disagree"], "linguistic", "neutral"),
+        (["VL", "M", "VH"], "linguistic", "very high"),
+        (["M", "F", "F"], "category", "F"),
+        (["1 - Strongly disagree", "Agree (4)"], "linguistic", "agree"),
+        (["(1, 2, 3, 4; 1)", "(2, 3, 4, 5; 1)"], "trapezoidal", "(2, 3, 4, 5)"),
         (["[x, f]", "[f]"], "set", "{f: 1}"),
         (["[A1, B2]", "[B2]"], "set", "{B2: 1}"),
         (["0.9/a + 0.6/b", "1/a"], "set", "{a: 1}"),
@@ -183,6 +187,8 @@ def test_a_reversed_interval_is_turned_round_with_a_note():
         (("x", "(1, 2, 3)", "(1, 5, 3)", "(2, 3, 4)"), "not in rising order"),
         (("x.low|x.mid|x.high", "1|2|3", "1|5|3"), "'1' with 5, 3 is not in rising order"),
         (("x", "N(1, 1)", "N(1, -1)"), "negative"),
+        (("x", "N(1, 1)", "N(2, 1)", "[1, 2]"), "is not a Gaussian"),
+        (("x", "1", "12,x", "3", "4"), "Row 3, column 'x': '12,x'"),
         (("x", "2 kg", "3 kg", "300 g"), "'300 g'"),
         (("x", "20-30", "2027-03-05", "15-40"), "is a date; a spreadsheet"),
         (("x", *["low", "medium", "high"] * 4, "hihg"), "'hihg' is not a word of the scale"),
@@ -233,6 +239,19 @@ def test_scales_lie_over_codes_and_words():
     assert column("Hot", "cold", scales={"x": "cold, mild, hot"}).values.tolist() == [[0.5, 1, 1, 1], [0, 0, 0, 0.5]]
     with pytest.raises(DataError, match=r"'6' is not.*code from 1 to 5"):
         column("2", "6", scales={"x": likert})
+
+
+def test_the_questions_of_a_survey_share_their_scale_and_codes():
+    table = read("a|b|c", "agree|agree|somewhat agree", "disagree|agree|disagree")
+    assert {len(table[name].scale.words) for name in "abc"} == {7}
+    table = read("a|b", "0|1", "2|2", scales=dict.fromkeys("ab", "no, maybe, yes"))
+    assert table["b"].texts() == ["maybe", "yes"]
+
+
+@pytest.mark.parametrize("cells", [["(1, 2, 3, 4, 5)", "(2, 3, 4, 5, 6)"], [*"123456789", *["no answer"] * 20]])
+def test_numbers_are_never_quietly_taken_for_words(cells):
+    with pytest.raises(DataError, match="is not a number"):
+        column(*cells)
 
 
 def test_columns_can_be_paired_joined_and_ungrouped():

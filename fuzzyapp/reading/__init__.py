@@ -6,9 +6,11 @@ from typing import IO, Any, Unpack
 
 import pandas as pd
 
+from fuzzyapp.cache import remembering
 from fuzzyapp.columns import Numbers
 from fuzzyapp.errors import DataError
 from fuzzyapp.reading.files import RawFile
+from fuzzyapp.reading.grid import load_grid
 from fuzzyapp.reading.options import Options, with_options
 from fuzzyapp.reading.reader import Problem, Reading, examine_source
 from fuzzyapp.reading.scales import SCALES
@@ -57,20 +59,29 @@ def examine(source: Input, schema: Schema | None = None) -> Reading:
 def read_like(source: Input, table: FuzzyTable) -> FuzzyTable:
     """New rows, read as `table` was. Columns that it lacks are ignored, and names and classes are optional."""
     source = _opened(source)
-    own = table.source.schema if table.source is not None else None
-    schema = own or Schema(tuple(_field_like(table, name) for name in table.kinds))
-    grid = examine_source(source, schema, ()).grid
-    if grid is None:
-        # The new file need not be laid out like the old one.
+    schema = table.source.schema if table.source is not None else None
+    with remembering():
+        if schema is None:
+            schema = Schema(tuple(_field_like(table, name) for name in table.kinds))
+        else:
+            schema = _suited(schema, source)
+        return _table_of(examine_source(source, schema, [field.name for field in schema.fields]))
+
+
+def _suited(schema: Schema, source: RawFile | pd.DataFrame) -> Schema:
+    """The new rows need not be laid out like the old: a feature whose columns are not there is sought by name."""
+    try:
+        headings = load_grid(source, schema).columns.keys()
+    except DataError:
         schema = replace(schema, sheet=None, encoding=None, delimiter=None, skip_rows=None, footer_rows=None)
-    elif own is not None:
-        fields = [
-            field if grid.columns.keys() >= set(field.sources) else _by_name(field)
-            for field in schema.fields
-            if field.role == "feature" or grid.columns.keys() >= set(field.sources)
-        ]
-        schema = replace(schema, fields=tuple(fields))
-    return _table_of(examine_source(source, schema, [field.name for field in schema.fields]))
+        headings = load_grid(source, schema).columns.keys()
+    fields = []
+    for field in schema.fields:
+        if headings >= set(field.sources):
+            fields.append(field)
+        elif field.role == "feature":
+            fields.append(Field(field.name, role="feature", scale=field.scale, tolerance=field.tolerance))
+    return replace(schema, fields=tuple(fields))
 
 
 def _field_like(table: FuzzyTable, name: str) -> Field:
@@ -78,11 +89,6 @@ def _field_like(table: FuzzyTable, name: str) -> Field:
     if isinstance(column, Numbers):
         return Field(name, role="feature", scale=column.scale)
     return Field(name, kind="set" if column.kind == "set" else "category")
-
-
-def _by_name(field: Field) -> Field:
-    """The same feature in whatever layout the new rows have it."""
-    return Field(field.name, role="feature", scale=field.scale, tolerance=field.tolerance)
 
 
 def _opened(source: Input) -> RawFile | pd.DataFrame:

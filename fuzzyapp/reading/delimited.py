@@ -23,6 +23,7 @@ _BLOCK_BYTES = 4 * limits.MB
 _HIDDEN = str.maketrans("", "", "\"'\\\0")
 # A table has little prose to tell encodings apart by, so only the common ones compete.
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1254 cp932 gb18030"
+_MARKUP = re.compile(r'\s*(?:(?:\[\s*)?\{\s*"[^"]*"\s*:|<(?:\?xml|!doctype|html|table)\b)', re.I)
 _TEXT_CODEC = re.compile(r"ascii|utf|cp|iso|mac|koi|euc|gb|big5|shift|tis|johab")
 _DECLARED = re.compile(rb'"?sep=([,;\t|: ])"?[,;\t]*(?:\r\n?|\n)', re.I)
 # A quoted cell, or else a fuzzy cell in brackets.
@@ -38,6 +39,8 @@ def text_sheet(file: RawFile, encoding: str | None, delimiter: str | None) -> Sh
     lines = [line for match in found if (line := match[0].decode(errors="ignore")).strip()]
     if not lines:
         raise DataError(f"'{file.name}' is empty.")
+    if _MARKUP.match("".join(lines[:3])):
+        raise DataError(f"'{file.name}' holds JSON, XML or HTML. Save the table as CSV or XLSX.")
     if delimiter is None:
         delimiter = _find_delimiter(lines)
     # A file of one column is split at a control character that text never holds.
@@ -90,9 +93,11 @@ def _find_delimiter(lines: list[str]) -> str:
     rows = [line[:2000].strip(" ") for line in masked.split("\n") if not line.startswith("#")] or [masked[:2000]]
     # Under a heading without it, the comma of "1,5" and the semicolons of "1;2;3" are notation.
     worded = "".join(row for row in rows if re.search(r"[^\W\deE]|(?<!\d)[eE]", row)) or masked
-    candidates = [sign for sign in ",;\t|" if sign in worded and 2 * sum(sign in row for row in rows) >= len(rows) - 4]
+    uses = {sign: sum(sign in row for row in rows) for sign in ",;\t|" if sign in worded}
+    # A few lines may be titles or notes.
+    candidates = [sign for sign, count in uses.items() if 2 * count >= len(rows) - (4 if count > 1 else 0)]
     spaced = 2 * sum(bool(re.search(r"\d +[-+.\d]|^\S+ +[-+.]?\d", row)) for row in rows) >= len(rows)
-    if spaced and " " in worded and all(2 * sum(sign in row for row in rows) <= len(rows) for sign in candidates):
+    if spaced and " " in worded and all(2 * uses[sign] <= len(rows) for sign in candidates):
         return " "
     if len(candidates) < 2:
         return "".join(candidates)

@@ -217,8 +217,10 @@ def _aligned(
         spanning = "" in headings[1:width] and headings[0]
         return headings if spanning else ["", *headings[:-1]]
     if len(spilled):
+        row = int(spilled[0])
+        text = " | ".join(column[row].as_py() for column in columns[: min(widths[row], 20)])
         raise DataError(
-            f"Row {rows[spilled[0]] + 1} has {widths[spilled[0]]} cells, but the header has {width}. Put quotes around "
+            f"Row {rows[row] + 1} has {widths[row]} cells, but the header has {width}: {text[:100]}. Put quotes around "
             "a cell that holds the delimiter, or name the delimiter (--delimiter) or the rows above the header "
             "(--skip-rows)."
         )

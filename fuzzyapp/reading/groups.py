@@ -41,6 +41,7 @@ _PATTERNS = (
     _Pattern("triangular", ("l left", _MIDDLE, "u r h right"), in_order=0.5),
     _Pattern("triangular", ("a", "b", "c"), in_order=1),
     _Pattern("triangular", (f"{_CENTRE} mode", "left", "right"), spreads=True),
+    _Pattern("interval", ("lower min lb", "upper max ub")),
     _Pattern("interval", (_LOW, _HIGH), in_order=0.5),
     _Pattern("interval", ("l left from start", "u r right to end"), in_order=0.9),
     _Pattern("gaussian", ("mean avg average mu", "sd std stdev stddev sigma")),

@@ -115,6 +115,9 @@ def parse_cell(text: str, decimal: Mark) -> Cell:
 
 
 def _bracketed(prefix: str | None, opening: str, inside: str, decimal: Mark) -> Cell:
+    if ";" in inside and inside.count(",") > 1 and decimal == ".":
+        # A generalised fuzzy number ends in its height, and only a height of 1 can be kept.
+        inside = re.sub(r"^([^;]*); ?1(?:\.0+)? ?$", r"\1", inside)
     numbers = _listed(inside, decimal, [";", ", ", ",", ":", " "])
     if numbers and (prefix or "t")[0] in "NnGg":
         return Cell(Form.GAUSSIAN, numbers) if len(numbers) == 2 else Cell(Form.BAD)

@@ -141,7 +141,8 @@ def _shaped(field: Field, found: Scan, heading: str, faults: tuple[Finding, ...]
         uniform = found.counts[form] + found.counts[Form.MISSING] == count
         rows = slice(None) if uniform else np.flatnonzero(found.forms == form)
         converted = _converted(field, form, found.numbers[rows])
-        if converted is None:
+        # Beside N(5, 1), [1, 2] is an interval and not a mean and deviation.
+        if converted is None or (kind == "gaussian" and form == Form.INTERVAL and Form.GAUSSIAN in found.present):
             unreadable |= found.forms == form
             continue
         part, disordered[rows], turned[rows] = converted

@@ -17,9 +17,9 @@ from fuzzyapp.cache import cached, key_of, remembering
 from fuzzyapp.columns import Column
 from fuzzyapp.errors import DataError
 from fuzzyapp.reading import prepare
+from fuzzyapp.reading.completion import complete_schema
 from fuzzyapp.reading.files import RawFile
 from fuzzyapp.reading.grid import Grid, corrected, load_grid
-from fuzzyapp.reading.guess import complete_schema
 from fuzzyapp.reading.marks import Marks
 from fuzzyapp.reading.parse import parse_field, question_for
 from fuzzyapp.reading.parsed import Finding, Parsed, Question

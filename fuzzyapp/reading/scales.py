@@ -24,9 +24,15 @@ _SYNONYMS = {
     "fair": "medium",
     "very bad": "very poor",
     "bad": "poor",
-    "vl": "very low",
-    "vh": "very high",
+    "f": "medium",
 }
+_SYNONYMS |= {
+    "".join(part[0] for part in word.split()): word
+    for grade in ("low", "high", "poor", "good")
+    for word in ("medium", grade, f"very {grade}", f"medium {grade}")
+}
+# A code beside its word, as in "4 - Agree" or "Agree (4)".
+_CODE = re.compile(r"^\d+ ?[-–=.:)] ?(?=[^\W\d])|(?<=[^\W\d]) ?\(\d+\)$")
 
 
 def even_scale(name: str, words: Sequence[str]) -> Scale:
@@ -65,8 +71,8 @@ SCALES = {
 
 
 def word_key(word: str) -> str:
-    """The same for "Very_High", "very-high" and "very  high"."""
-    return re.sub(r"(?<=\w)[\s_-]+(?=\w)", " ", word.strip().casefold())
+    """The same for "Very_High", "very-high" and "5 = very high"."""
+    return re.sub(r"(?<=\w)[\s_-]+(?=\w)", " ", _CODE.sub("", word.strip().casefold()))
 
 
 def word_positions(scale: Scale) -> dict[str, int]:
@@ -81,7 +87,7 @@ _POSITIONS = {name: word_positions(scale) for name, scale in SCALES.items()}
 def closest_scale(words: Collection[str]) -> tuple[Scale, set[str]]:
     """The built-in scale that tells most of `words` apart, and those of them that it lacks."""
     keys = {word: word_key(word) for word in words}
-    name = max(SCALES, key=lambda name: len({_POSITIONS[name].get(key) for key in keys.values()} - {None}))
+    name = max(SCALES, key=lambda name: len(set(map(_POSITIONS[name].get, keys.values())) - {None}))
     return SCALES[name], {word for word, key in keys.items() if key not in _POSITIONS[name]}
 
 

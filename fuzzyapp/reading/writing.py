@@ -11,8 +11,8 @@ import pyarrow as pa
 from fuzzyapp.cache import Cache
 from fuzzyapp.columns import Column, Numbers, Sets, number_text
 from fuzzyapp.reading import notation
+from fuzzyapp.reading.completion import complete_schema
 from fuzzyapp.reading.grid import load_grid
-from fuzzyapp.reading.guess import complete_schema
 from fuzzyapp.reading.scales import SCALES, closest_scale
 from fuzzyapp.reading.schema import Field, Schema
 from fuzzyapp.reading.words import usual_spellings
