@@ -191,7 +191,7 @@ def _embed_numbers(
 
     unit = 1.0
     if scaling == "range":
-        unit = np.ptp(column.knots())
+        unit = float(np.ptp(column.knots()))
     elif scaling != "none":
         unit = size * np.sqrt(variance)
     factor = float(np.sqrt(weight) / unit)

@@ -28,7 +28,7 @@ _SHOWN_ROWS = 5
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class DefaultBalls(GraphResult, BallsResult):
-    pass
+    """Where there are few rows, the nodes are single rows and `balls` gathers them."""
 
 
 def fit(space: Space, settings: BallsSettings) -> BallsResult:
@@ -41,7 +41,7 @@ def fit(space: Space, settings: BallsSettings) -> BallsResult:
     count = settings.n_clusters or evidence.count
     node_labels, _ = cover.numbered(cut(landscape, count), count)
 
-    ball_of_node = np.arange(len(node_labels))
+    ball_of_node: Ints = np.arange(len(node_labels))
     if largest == 1:
         balls, ball_of_node = _regrouped(balls, node_labels)
     ball_labels = np.empty(len(balls.leaves), np.int64)
@@ -114,7 +114,7 @@ def _regrouped(balls: Balls, labels: Ints) -> tuple[Balls, Ints]:
     whole = (lowest == highest) & (rows <= _SHOWN_ROWS)
     kept = np.append(True, ~whole[balls.parents[1:]])
     number = np.cumsum(kept) - 1
-    for ball in np.flatnonzero(~kept):
+    for ball in np.flatnonzero(~kept).tolist():
         number[ball] = number[balls.parents[ball]]
     leaves, new_of_old = np.unique(number[balls.leaves], return_inverse=True)
     parents = np.append(-1, number[balls.parents[kept][1:]])

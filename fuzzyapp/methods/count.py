@@ -1,5 +1,6 @@
 """The clusters that the data itself shows: by the merge tree, then by gaps and valleys that the tree passed over."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ from fuzzyapp.methods.cmeans_starts import ladder
 from fuzzyapp.methods.cover import Sample
 from fuzzyapp.methods.graph import components, flood, least_of_each
 from fuzzyapp.methods.merge_tree import MergeTree
-from fuzzyapp.methods.neighbours import nearest_centre
+from fuzzyapp.methods.neighbours import nearest_centre, tilts
 from fuzzyapp.methods.valleys import chance_depth, is_plain_cloud, lattice_steps, valley_depths
 from fuzzyapp.result import Choice
 
@@ -26,12 +27,15 @@ _LEAST_STRENGTH = 0.2
 _RANK_POWER = 0.25
 # Along a line every chance gap breaks the graph, so there the strengths must also drop by this factor.
 _LINE_SHARE = 0.98
-_LINE_DROP = 8.0
+_INNER_SHARE = 0.98
+_LINE_DROP = 20.0
 # An island lies three neighbourhoods from the rest, and is too large to be a few outliers.
 _ISLAND_STRETCH = 2.0
 _ISLAND_ROWS = 20
 _TESTED_ROWS = 1500
-_MOST_CELLS = 12
+# Cells with no valley between them are joined again, so the search for valleys need not try every number of cells.
+_CELL_COUNTS = (2, 3, 4, 6, 8, 12)
+_MOST_CELLS = _CELL_COUNTS[-1]
 _ROWS_PER_CELL = 3
 # Neighbours are about 0.7 as far from a Gaussian's centre as from its usual row; from a bend's centre, farther.
 _SOLID_REACH = 0.85
@@ -88,8 +92,8 @@ def _is_plain(tested: Sample, owners: Ints) -> bool:
 
 def _is_line(tested: Sample) -> bool:
     """Whether the rows lie along one axis, leaving aside the few farthest."""
-    reach = np.square(tested.points).sum(axis=1)
-    inner = tested.take(np.flatnonzero(reach <= np.quantile(reach, _LINE_SHARE, method="higher") * 1.001))
+    reach = np.square(tested.points).sum(axis=1) * tilts(len(tested))
+    inner = tested.take(np.flatnonzero(reach <= np.quantile(reach, _INNER_SHARE, method="higher")))
     variances = principal_variances(inner.points - np.average(inner.points, 0, inner.weights), inner.weights)
     return variances[0] >= _LINE_SHARE * variances.sum()
 
@@ -111,7 +115,7 @@ def _split_off_islands(tree: MergeTree, groups: Ints) -> Ints:
     inside = np.equal(*groups[graph.edges.T])
     island = components(len(graph), graph.edges[inside & (graph.stretch < _ISLAND_STRETCH)])
     masses = np.bincount(island, graph.weights)
-    largest = island[least_of_each(groups, -masses[island])]
+    largest = island[least_of_each(groups, -masses[island].astype(float))]
     kept = np.union1d(largest, np.flatnonzero(masses >= _ISLAND_ROWS))
     if not len(largest) < len(kept) <= _MOST_CLUSTERS:
         return groups
@@ -141,17 +145,17 @@ def _split_at_valleys(tree: MergeTree, sample: Sample, groups: Ints, seed: int) 
 
 def _parts_between_valleys(tree: MergeTree, nodes: Ints, own: Sample, steps: Floats, seed: int) -> Ints:
     """Cut a group into k-means cells, coarse to fine, and join again those with no valley between them."""
-    best = np.zeros(len(nodes), np.int64)
+    best: Ints = np.zeros(len(nodes), np.int64)
     if own.weights.sum() < 2 * _ROWS_PER_CELL or min(len(own), len(nodes)) < 2:
         return best
     # Thousands of copies would make a valley of every notch in the cells' outlines.
     weights = own.weights * min(1, max(len(own), _TESTED_ROWS) / own.weights.sum())
-    for centres, cells in _k_means_cells(own, seed):
+    for centres, cells in _k_means_cells(own, _CELL_COUNTS, seed):
         shallow = valley_depths(own.points, weights, cells, steps) < chance_depth(weights.sum())
         part_of_cell = components(len(centres), np.argwhere(shallow))
         if part_of_cell.max() > best.max():
-            parts = _numbered(part_of_cell[nearest_centre(tree.graph.points[nodes], centres)])
-            parts = _rejoin_bends(tree, nodes, parts)
+            parts = part_of_cell[nearest_centre(tree.graph.points[nodes], centres)]
+            parts = _rejoin_bends(tree, nodes, np.unique(parts, return_inverse=True)[1])
             best = parts if parts.max() > best.max() else best
     return best
 
@@ -171,21 +175,22 @@ def _rejoin_bends(tree: MergeTree, nodes: Ints, parts: Ints) -> Ints:
     return components(count, sides[dense & ~solid[sides].all(axis=1)])[parts]
 
 
-def _k_means_cells(sample: Sample, seed: int) -> list[tuple[Floats, Ints]]:
-    """Centres and each row's cell, for two cells and upward."""
+def _k_means_cells(sample: Sample, counts: Container[int], seed: int) -> list[tuple[Floats, Ints]]:
+    """Centres and each row's cell, coarse to fine: for those `counts` that the rows allow, and the most they allow."""
     most = int(min(max(sample.weights.sum() // _ROWS_PER_CELL, 2), _MOST_CELLS, len(sample)))
-    found, fitted = [], sample.thinned(_TESTED_ROWS, seed)
+    fitted = sample.thinned(_TESTED_ROWS, seed)
+    found: list[tuple[Floats, Ints]] = []
     for centres, _ in ladder(batch_of(fitted.points, fitted.weights), most, np.random.default_rng(seed)):
-        used, cells = np.unique(nearest_centre(sample.points, centres), return_inverse=True)
-        if len(used) > 1:
-            found.append((centres[used], cells))
-    return found[::-1]
+        if len(centres) == most or len(centres) in counts:
+            used, cells = np.unique(nearest_centre(sample.points, centres), return_inverse=True)
+            found.insert(0, (centres[used], cells))
+    return [(centres, cells) for centres, cells in found if len(centres) > 1]
 
 
 def _counts_by_silhouette(sample: Sample, seed: int) -> list[int]:
     """Counts, by the mean silhouette of their k-means cells in root mean square distances."""
     scores = {}
-    for centres, cells in _k_means_cells(sample, seed):
+    for centres, cells in _k_means_cells(sample, range(2, _MOST_CELLS), seed):
         rows = np.arange(len(cells))
         masses = np.bincount(cells, sample.weights)
         squares = np.column_stack([np.square(sample.points - centre).sum(axis=1) for centre in centres])
@@ -196,7 +201,3 @@ def _counts_by_silhouette(sample: Sample, seed: int) -> list[int]:
         widths = np.where(masses[cells] > 1, (outer - inner) / np.maximum(outer, inner), 0)
         scores[len(centres)] = round(np.average(widths, weights=sample.weights), 6)
     return sorted(scores, key=lambda count: -scores[count]) or [2]
-
-
-def _numbered(groups: Ints) -> Ints:
-    return np.unique(groups, return_inverse=True)[1]

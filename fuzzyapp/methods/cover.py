@@ -21,8 +21,10 @@ _SPLIT_ROWS_PER_AXIS = 8
 # Rows squared, times coordinates.
 _SEARCH_WORK = 2e9
 _FEWEST_SEARCHED, _MOST_SEARCHED = 2000, 12_000
+# Groups count as convex when this share of the rows is nearest to the mean of its own group.
 _CONVEX_SHARE = 0.8
 _THINNING_STEPS = 10
+# A column with fewer values may well be naming groups.
 _SCALE_VALUES = 5
 _GAP_ROWS = 1 << 14
 
@@ -138,9 +140,8 @@ def cover_with_balls(space: Space, largest: float) -> tuple[Cover, Balls]:
     distinct = space.distinct
     repeats = len(distinct) < len(space)
     points = space.points[distinct.first] if repeats else space.points
-    balls = split_balls(
-        points, distinct.weights, SplitRule(largest, sample=max(_SPLIT_SAMPLE, _SPLIT_ROWS_PER_AXIS * points.shape[1]))
-    )
+    rule = SplitRule(largest, sample=max(_SPLIT_SAMPLE, _SPLIT_ROWS_PER_AXIS * points.shape[1]))
+    balls = split_balls(points, distinct.weights, rule)
     of_row = balls.of_row[distinct.of_row] if repeats else balls.of_row
     centres, weights = balls.centres[balls.leaves], balls.sizes[balls.leaves]
     sizes = balls.sizes * (len(space) / balls.sizes[0])

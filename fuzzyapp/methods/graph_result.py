@@ -69,4 +69,4 @@ class GraphResult(Result):
         graph, labels = self.tree.graph, self.node_labels
         shares = graph.weights / np.bincount(labels, graph.weights)[labels]
         means = np.column_stack([np.bincount(labels, shares * values) for values in graph.points.T])
-        return np.bincount(labels, shares * np.linalg.norm(graph.points - means[labels], axis=1))
+        return np.bincount(labels, shares * np.linalg.norm(graph.points - means[labels], axis=1)).astype(float)

@@ -49,7 +49,7 @@ def build_tree(graph: Graph, levels: Floats, saddles: Floats) -> MergeTree:
     starts = np.searchsorted(basin[members], np.arange(basin.max() + 2))
 
     sides = np.sort(basin[graph.edges], axis=1)
-    volumes = np.bincount(basin, graph.volumes)
+    volumes = np.bincount(basin, graph.volumes).astype(float)
     crossing = np.flatnonzero(sides[:, 0] != sides[:, 1])
     crossing = crossing[np.lexsort((graph.lengths[crossing], saddles[crossing]))]
     _, first, border = np.unique(sides[crossing] @ [m, 1], return_index=True, return_inverse=True)

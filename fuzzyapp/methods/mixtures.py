@@ -44,7 +44,10 @@ def can_tilt(points: Floats, count: int) -> bool:
 
 
 class Mixture:
-    """Fitted by expectation-maximisation. A log density is linear in `_terms`, so each step is two products."""
+    """Upright or `tilted` ellipsoids, fitted by expectation-maximisation from `labels`.
+
+    A log density is linear in `_terms`, so each step is two products.
+    """
 
     def __init__(self, points: Floats, weights: Floats, labels: Ints, tilted: bool) -> None:
         self.tilted, self.origin = tilted, np.average(points, axis=0, weights=weights)

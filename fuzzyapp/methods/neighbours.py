@@ -27,8 +27,11 @@ def tilts(count: int) -> Floats:
 
 
 @vector_kernel
-def squared_distances(columns: Floats, start: int, stop: int, centre: Floats, squares: Floats) -> None:
-    """Write into `squares` how far `centre` is from a run of the (d, n) points."""
+def squared_distances(columns: Floats, start: int | np.int64, stop: int, centre: Floats, squares: Floats) -> None:
+    """Write into `squares` how far `centre` is from a run of the (d, n) points.
+
+    Kernels pass `np.int64(0)` for a `start` of 0, since a literal would compile this a second time.
+    """
     for i in range(stop - start):
         squares[i] = 0
     d = len(centre)
@@ -104,9 +107,11 @@ def nearest_centre(points: Floats, centres: Floats) -> Ints:
 def build_index(points: Floats) -> Index:
     count = len(points)
     pivots = points[seeded_rows(count, max(1, count // _CELL_SIZE))]
-    cell, reach = np.zeros(count, np.int64), np.full(count, np.inf)
     if len(pivots) > 1:
-        cell, reach = (found[:, 0] for found in build_index(pivots).nearest(points, 1))
+        found = build_index(pivots).nearest(points, 1)
+    else:
+        found = np.zeros((count, 1), np.int64), np.full((count, 1), np.inf)
+    cell, reach = found[0][:, 0], found[1][:, 0]
     order = np.argsort(cell, kind="stable")
     radii = np.zeros(len(pivots))
     np.maximum.at(radii, cell, reach)

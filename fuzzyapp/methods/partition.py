@@ -1,6 +1,6 @@
 """Cuts the nodes into any number of clusters. Of several candidates, the one that cuts the least flow wins."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,8 +15,9 @@ from fuzzyapp.methods.merge_tree import MergeTree
 from fuzzyapp.methods.mixtures import Mixture, best_means, can_tilt, reined_in
 from fuzzyapp.methods.neighbours import nearest_centre, tilts
 
-# A candidate's leak is multiplied by its handicap. The tree draws its borders on the very graph that judges them;
-# plain k-means is led by far values; a mixture with rows enough for its shapes has the best borders when it fits.
+# A candidate's leak is multiplied by its handicap. The tree draws its borders on the very graph that judges them, and
+# past the count that the data shows it cuts at chance gaps; plain k-means is led by far values; a mixture with rows
+# enough for its shapes has the best borders when it fits.
 _TREE_HANDICAP = 1.5
 _CHANCE_HANDICAP = 2.5
 _RAW_HANDICAP = 1.2
@@ -56,7 +57,7 @@ def cut_around(landscape: Landscape, centres: Ints) -> Ints:
     for shared in np.flatnonzero(np.bincount(region_of_centre) > 1):
         nodes, own = np.flatnonzero(region == shared), np.flatnonzero(region_of_centre == shared)
         divided[nodes] = own[nearest_centre(points[nodes], points[centres[own]])]
-    return _least_leaking(tree.graph, iter([(divided, 1.0), (tree.flood(centres), _TREE_HANDICAP)]), len(centres))
+    return _least_leaking(tree.graph, [(divided, 1.0), (tree.flood(centres), _TREE_HANDICAP)], len(centres))
 
 
 def leak(graph: Graph, labels: Ints, count: int) -> float:
@@ -69,7 +70,7 @@ def leak(graph: Graph, labels: Ints, count: int) -> float:
     return float(np.mean((lost + _STRAY_FLOW) / (np.bincount(labels, graph.volumes) + _STRAY_FLOW)))
 
 
-def _least_leaking(graph: Graph, candidates: Iterator[tuple[Ints, float]], count: int) -> Ints:
+def _least_leaking(graph: Graph, candidates: Iterable[tuple[Ints, float]], count: int) -> Ints:
     # Rounded, so that the earlier of two mirror images wins whatever the units.
     return min(candidates, key=lambda found: round(np.log(found[1] * leak(graph, found[0], count)), 5))[0]
 

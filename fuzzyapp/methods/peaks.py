@@ -20,8 +20,10 @@ from fuzzyapp.result import Choice, PeaksResult, first_rows, number_by_size
 from fuzzyapp.settings import PeaksSettings
 
 _CUTOFF_RANK = 12
+_CUTOFF_PROBES = 2000
 # The density of a place with no row near it, in rows.
 _EMPTY = 0.01
+# The fewest that stand for a table too large to search; splitting ends with about half as many again.
 _LANDMARKS = 3000
 
 
@@ -58,10 +60,11 @@ class _Density:
 def fit(space: Space, settings: PeaksSettings) -> PeaksResult:
     seed = settings.random_state
     picked = _picked_rows(space, settings)
+    landmarks = max(min(searchable_rows(space) // 2, _LANDMARKS), settings.n_clusters or 0)
     with remembering():
-        nodes = _nodes(space, seed)
+        nodes = _nodes(space, landmarks, seed)
         cutoff = settings.cutoff or nodes.cutoff.value
-        density = _density(space, cutoff, seed)
+        density = _density(space, landmarks, cutoff, seed)
     landscape, cover = density.landscape, density.cover
     choices = {} if settings.cutoff else {"cutoff": nodes.cutoff}
     if not len(picked) and settings.n_clusters is None:
@@ -110,14 +113,13 @@ def _remarks(space: Space, nodes: _Nodes, repeats: int) -> tuple[str, ...]:
 
 
 @cached
-def _nodes(space: Space, seed: int) -> _Nodes:
+def _nodes(space: Space, landmarks: int, seed: int) -> _Nodes:
     distinct = space.distinct
-    affordable = searchable_rows(space)
-    if len(distinct) <= affordable:
+    if len(distinct) <= max(searchable_rows(space), 2 * landmarks):
         rows, points = distinct.first, space.points[distinct.first]
         cover = Cover(points, points, distinct.weights, distinct.of_row)
     else:
-        balls, _ = cover_with_balls(space, len(distinct) / min(affordable, _LANDMARKS))
+        balls, _ = cover_with_balls(space, len(distinct) // landmarks)
         # Any row of the ball, not its centre: centres keep away from the splits, which would then look like valleys.
         shuffled = np.random.default_rng(seed).permutation(len(space))
         rows = shuffled[first_rows(balls.of_row[shuffled], len(balls.weights))]
@@ -130,18 +132,18 @@ def _nodes(space: Space, seed: int) -> _Nodes:
 
 def _choose_cutoff(graph: Graph, landmarks: bool) -> Choice:
     rank = min(int(np.clip(np.sqrt(len(graph)) / 2, 2, _CUTOFF_RANK)), len(graph) - 1)
-    probes = graph.points[:: len(graph) // 2000 + 1]
+    probes = graph.points[:: len(graph) // _CUTOFF_PROBES + 1]
     reach = graph.index.nearest(probes, rank + 1)[1][:, -1]
     others = "landmarks" if landmarks else "other rows"
     return Choice(float(np.median(reach)), f"A typical row has {rank} {others} within this distance.")
 
 
 @cached
-def _density(space: Space, cutoff: float, seed: int) -> _Density:
-    nodes = _nodes(space, seed)
+def _density(space: Space, landmarks: int, cutoff: float, seed: int) -> _Density:
+    nodes = _nodes(space, landmarks, seed)
     graph = nodes.graph
     progress.report(0, "Measuring density")
-    # A row is no neighbour of itself (Eq. 16), but its copies are. Its own weight keeps a lone row's level finite.
+    # A row is no neighbour of itself (Eq. 16), but its copies are. Levels count it, so a lone row's is finite.
     rho = (
         graph.index.gaussian_sums(graph.points, graph.weights, cutoff, np.arange(len(graph))) + (graph.weights - 1)
     ) * tilts(len(graph))

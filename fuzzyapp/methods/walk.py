@@ -21,9 +21,9 @@ def shape_memberships(points: Floats, weights: Floats, labels: Ints, count: int)
     distinct = find_distinct(np.ascontiguousarray(points))
     if len(distinct) == 1:
         return np.eye(count)[labels]
-    graph = build_graph(points[distinct.first], np.bincount(distinct.of_row, weights))
+    graph = build_graph(points[distinct.first], np.bincount(distinct.of_row, weights).astype(float))
     levels = np.log(np.square(graph.reach).mean(axis=1) / graph.weights[graph.near].mean(axis=1))
-    saddles = levels[graph.edges].max(axis=1) + graph.stretch
+    saddles = graph.saddles(levels, np.empty(0, np.int64), np.empty(0))
     return led_by(walk_memberships(graph, levels, saddles, labels[distinct.first], count)[distinct.of_row], labels)
 
 
