@@ -165,9 +165,10 @@ def test_rsda_markers():
     assert table.names.tolist() == ["r1", "r2"]
 
 
-def test_a_long_file_keeps_late_accents_and_quoted_line_breaks():
-    lines = [f'"a\nb",{row % 7}.5' for row in range(450_000)]
-    table = read("\n".join(["text,x", *lines, "Müller und Söhne,1"]).encode("cp1252"))
+def test_a_long_file_keeps_late_accents_and_quoted_line_breaks(tmp_path):
+    lines = [f'"a\nb",{row % 7}.5{" " * 30}' for row in range(450_000)]
+    (tmp_path / "long.csv").write_bytes("\n".join(["text,x", *lines, "Müller und Söhne,1"]).encode("cp1252"))
+    table = read_table(tmp_path / "long.csv")
     assert (len(table), table["text"].elements) == (450_001, ("a\nb", "Müller und Söhne"))
 
 

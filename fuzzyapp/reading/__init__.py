@@ -9,7 +9,7 @@ import pandas as pd
 from fuzzyapp.cache import remembering
 from fuzzyapp.columns import Numbers
 from fuzzyapp.errors import DataError
-from fuzzyapp.reading.files import RawFile
+from fuzzyapp.reading.files import RawFile, borrowed
 from fuzzyapp.reading.grid import load_grid
 from fuzzyapp.reading.options import Options, with_options
 from fuzzyapp.reading.reader import Problem, Reading, examine_source
@@ -92,7 +92,7 @@ def _field_like(table: FuzzyTable, name: str) -> Field:
 
 
 def _opened(source: Input) -> RawFile | pd.DataFrame:
-    return source if isinstance(source, pd.DataFrame) else RawFile.of(source)
+    return source if isinstance(source, pd.DataFrame) else borrowed(source)
 
 
 def _table_of(reading: Reading) -> FuzzyTable:

@@ -47,7 +47,7 @@ def text_sheet(file: RawFile, encoding: str | None, delimiter: str | None) -> Sh
     separator = delimiter or "\x1f"
     head = "\n".join(lines)
     if _protected(head, separator) != head:
-        data = _protected(data.decode(), separator).encode()
+        data = _protected(str(data, "utf-8"), separator).encode()
     try:
         columns, widths = None, None
         if separator != " " and f'{separator} "' not in head:

@@ -1,11 +1,13 @@
 """Files and DataFrames as columns of text or numbers. Nothing here knows what a heading or a cell means."""
 
 import hashlib
+import mmap
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import IO, Any, Literal, cast
 
 import numpy as np
 import pandas as pd
@@ -71,10 +73,24 @@ class Sheet:
     """How many sheets the workbook has."""
 
 
+def borrowed(source: "str | os.PathLike[str] | IO[Any] | RawFile") -> RawFile:
+    """`RawFile.of` for a caller that keeps nothing: a large text file is mapped into memory, not copied there."""
+    if isinstance(source, str | os.PathLike):
+        # Whatever is wrong with the path is reported by the plain reading below.
+        with suppress(OSError, ValueError):
+            if (path := Path(source)).stat().st_size > 16 * limits.MB:
+                with path.open("rb") as opened:
+                    mapped = RawFile(path.name, cast(bytes, mmap.mmap(opened.fileno(), 0, access=mmap.ACCESS_READ)))
+                if file_format(mapped) == "text":
+                    return mapped
+    return RawFile.of(source)
+
+
 def file_format(file: RawFile) -> Literal["parquet", "workbook", "text"]:
-    if file.data.startswith(b"PAR1") and b"\0" in file.data[:1000]:
+    start = file.data[:1000]
+    if start.startswith(b"PAR1") and b"\0" in start:
         return "parquet"
-    return "workbook" if file.data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) else "text"
+    return "workbook" if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) else "text"
 
 
 def check_size(rows: int, columns: int) -> None:

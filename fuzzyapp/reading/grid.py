@@ -269,7 +269,7 @@ def _longest(column: pa.ChunkedArray) -> int:
     """At least the bytes of the longest cell."""
     if column.type != TEXT or column.nbytes <= limits.CELL_LENGTH.value:
         return 0
-    return max(pc.max(pc.binary_length(chunk)).as_py() or 0 for chunk in column.chunks)
+    return pc.max(pc.binary_length(column)).as_py()
 
 
 def corrected(grid: Grid, corrections: Sequence[Correction]) -> Grid:

@@ -90,15 +90,17 @@ def _scan_text(cells: Cells, notation: Notation, forms: Ints, numbers: Floats) -
         progress.report(0, f"Reading column {cells.heading}")
     elif decimal == "." and len(numbers) == 1 and _cast(texts, forms, numbers):
         return numbers
-    waiting, tried = np.arange(len(texts)), 0
-    while tried < _MODELS and len(waiting) >= _FEW:
-        model = texts[int(waiting[tried * len(waiting) // _MODELS])].as_py()
-        # A few distinct texts are read sooner than the kernel is loaded.
-        if len(texts) <= _MANY and len(pc.unique(texts.take(waiting))) < _FEW:
-            break
+    # A few distinct texts are read sooner than the kernel is loaded.
+    models = _MODELS if len(texts) > _MANY or len(pc.unique(texts)) >= _FEW else 0
+    row = 0
+    for tried in range(1, models + 1):
+        model = texts[row].as_py()
         numbers = _widened(numbers, len(parse_cell(model, decimal).numbers))
         scan_alike(texts, model, decimal, forms, numbers)
-        waiting, tried = np.flatnonzero(forms == WAITING), tried + 1
+        if len(waiting := np.flatnonzero(forms == WAITING)) < _FEW:
+            break
+        row = int(waiting[(tried - 1) * len(waiting) // _MODELS])
+    waiting = np.flatnonzero(forms == WAITING)
     for start in range(0, len(waiting), _MANY):
         rows = waiting[start : start + _MANY]
         block = texts.slice(rows[0], rows[-1] - rows[0] + 1).take(rows - rows[0])
