@@ -28,11 +28,15 @@ from fuzzyapp.settings import make_settings
 from tests.browser.driver import App, Server, chromium, free_port, listening, serving
 
 REPEATS = 5
+MIXED = {"interval": 2, "triangular": 2}
 BARE_PAGE = """
-import json, pathlib, streamlit as st
+import json, pathlib, plotly.graph_objects as go, streamlit as st
+@st.cache_resource
+def load():
+    return [go.Figure(figure) for figure in json.loads(pathlib.Path(__file__).with_name("figures.json").read_text())]
+figures = load()
 st.set_page_config(layout="wide")
-figures = st.cache_resource(lambda: json.loads(pathlib.Path(__file__).with_name("figures.json").read_text()))()
-st.plotly_chart(figures[st.sidebar.slider("Knob", 0, 20) % len(figures)], key="chart", height=470)
+st.plotly_chart(figures[st.sidebar.slider("Knob", 0, 20) % len(figures)], key="chart", height=500)
 """
 # From the last key or mouse release to the frame after the last chart was drawn anew.
 WATCH = """() => {
@@ -40,7 +44,8 @@ WATCH = """() => {
   let seen = plots(), start, end, changed = false;
   for (const type of ['keydown', 'mouseup'])
     addEventListener(type, event => start = event.timeStamp, {capture: true, once: true});
-  window.repainted = new Promise(resolve => {
+  window.repainted = new Promise((resolve, reject) => {
+    setTimeout(() => reject(new Error('No chart was drawn anew.')), 30000);
     const frame = () => {
       const now = performance.now(), current = plots();
       if (changed) end = now;
@@ -92,7 +97,7 @@ def axes(app: App) -> Callable[[int], None]:
         app.page.get_by_role("combobox", name="Across").click()
         app.page.wait_for_timeout(300)
         app.page.evaluate(WATCH)
-        app.page.get_by_role("option").nth(turn).click()
+        app.page.get_by_role("option", selected=False).nth(turn % 4).click()
 
     return act
 
@@ -115,7 +120,7 @@ def centres(app: App) -> Callable[[int], None]:
 def knob_seconds(browser: Any, url: str, rows: int, knobs: list[tuple[str, str]]) -> Iterator[tuple[str, float]]:
     for method, knob in knobs:
         recipe = json.dumps({"method": method, "parameters": {"n_clusters": 3}})
-        app = App(browser, url).open(f"?data=designer&options={json.dumps({'rows': rows})}&recipe={recipe}")
+        app = App(browser, url).open(f"?data=designer&options={json.dumps({'rows': rows, **MIXED})}&recipe={recipe}")
         special = {"count": count, "axes": axes, "picked centres": centres}
         yield f"{method}, {knob}", repaint_seconds(app, special[knob](app) if knob in special else slider(app, knob))
         app.page.context.close()
@@ -136,7 +141,7 @@ def knobs() -> Iterator[Row]:
         ("cmeans", "Fuzziness θ"),
         ("cmeans", "Box level α"),
     ]
-    table = fz.generate("designer", rows=10_000)
+    table = fz.generate("designer", rows=10_000, **MIXED)
     figures = [mean_value_scatter(methods.fit(table, make_settings("cmeans", {"n_clusters": k}))) for k in range(3, 10)]
     with chromium() as browser:
         with bare_server(figures) as bare:

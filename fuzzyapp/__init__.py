@@ -19,6 +19,7 @@ _HOMES = {
     "read_table": "reading",
     "Schema": "reading",
     "Recipe": "recipe",
+    "segment": "segmentation",
     "generate": "samples",
     "DensityPeaks": "estimators",
     "FuzzyCMeans": "estimators",

@@ -3,7 +3,11 @@
 import numpy as np
 
 from fuzzyapp import methods
+from fuzzyapp.export import csv_bytes
+from fuzzyapp.reading import RawFile, read_table, to_frame
 from fuzzyapp.samples import generate
+from fuzzyapp.samples.scenes import scene_files
+from fuzzyapp.segmentation import segment
 from fuzzyapp.settings import METHODS, make_settings
 
 
@@ -20,7 +24,9 @@ def methods_work() -> bool:
 
 
 def compile_kernels() -> None:
-    table = generate("designer")
+    # Written in cells, so that reading it back takes the kernel for large files.
+    table = read_table(RawFile("table.csv", csv_bytes(to_frame(generate("designer", rows=300), cells=True))))
+    segment(scene_files("phantom", size=32)[0])
     for published in (False, True):
         for method in METHODS:
             result = methods.fit(table, make_settings(method, {"published": published}))

@@ -78,10 +78,10 @@ def test_balls_on_two_crisp_columns_are_no_projection():
 def test_heatmap_is_ordered_by_cluster_then_strength():
     result = fitted("cmeans")
     chart = membership_heatmap(result)
-    rows = np.ravel(chart["data"][0]["customdata"])
+    rows = chart["data"][0]["customdata"][:, 0]
     keys = list(zip(result.labels[rows], -result.memberships[rows].max(axis=1), strict=True))
     assert keys == sorted(keys)
-    np.testing.assert_allclose(np.hstack([trace["z"] for trace in chart["data"]]), result.memberships[rows])
+    np.testing.assert_allclose(chart["data"][0]["z"] - [0, 1, 2], result.memberships[rows], atol=1e-3)
 
 
 def test_large_tables_are_sampled_and_say_so():

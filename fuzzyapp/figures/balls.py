@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from fuzzyapp.figures.rows import MOST_SVG_POINTS, by_cluster, line_trace, row_traces
+from fuzzyapp.figures.rows import by_cluster, drawn_rows, line_trace, row_traces
 from fuzzyapp.figures.style import INK, Figure, Names, colour, figure
 from fuzzyapp.geometry.plane import Plane, make_plane
 from fuzzyapp.result import BallsResult
 from fuzzyapp.sampling import sample_note, view_rows
 
 _MOST_BALLS = 2500
-_MOST_ROWS = MOST_SVG_POINTS // 2
+_MOST_ROWS = 1500
 
 
 def ball_overlay(result: BallsResult, plane: Plane | None = None, names: Names | None = None) -> Figure:
@@ -22,10 +22,9 @@ def ball_overlay(result: BallsResult, plane: Plane | None = None, names: Names |
         line_trace(outlines[own], colour(cluster, 0.6), legendgroup=str(cluster))
         for cluster, own in by_cluster(result.ball_labels[shown], result.n_clusters)
     ]
-    rows = view_rows(result.labels, _MOST_ROWS, result.sizes)
-    dots = row_traces(result, rows, plane.place(result.space.transform(result.table.take(rows))), names)
-    for trace in dots:
-        trace["marker"]["size"] *= 0.6
+    rows = drawn_rows(result, _MOST_ROWS)
+    size = 5 if len(rows) < 400 else 3
+    dots = row_traces(result, rows, plane.place(result.space.transform(result.table.take(rows))), names, size)
     links = result.links[np.isin(result.links, shown).all(axis=1)]
     traces += [*dots, line_trace(plane.place(centres)[links], INK, opacity=0.55)]
 

@@ -3,14 +3,13 @@
 import numpy as np
 
 from fuzzyapp.arrays import Floats, Ints
-from fuzzyapp.figures.rows import centre_trace, row_traces
+from fuzzyapp.figures.rows import centre_trace, drawn_rows, row_traces
 from fuzzyapp.figures.style import INK, MUTED, Figure, Names, axis, figure
 from fuzzyapp.result import PeaksResult
-from fuzzyapp.sampling import seeded_rows
 
 # Candidate centres are all drawn; the crowd at the bottom of the graph only needs its outline.
 _CANDIDATES = 150
-_CROWD = 600
+_CROWD = 1500
 _RANKS = 20
 
 
@@ -25,14 +24,14 @@ def _largest(values: Floats, count: int) -> Ints:
 
 
 def decision_graph(result: PeaksResult, names: Names | None = None) -> Figure:
-    crowd = seeded_rows(len(result.rho), _CROWD)
+    crowd = drawn_rows(result, _CROWD)
     candidates = [_largest(result.gamma, _CANDIDATES), _largest(result.delta, _CANDIDATES)]
     rows = np.setdiff1d(np.concatenate([crowd, *candidates]), result.centres)
     traces = row_traces(result, rows, np.column_stack([result.rho[rows], result.delta[rows]]), names)
     centres = np.column_stack([result.rho[result.centres], result.delta[result.centres]])
     traces.append(centre_trace(centres, names, result.centres))
     sampled = len(rows) + result.n_clusters < len(result.rho)
-    note = f"It shows the likeliest centres and a seeded {_CROWD} of {len(result.rho):,} rows." if sampled else ""
+    note = f"It shows the likeliest centres and a seeded {_CROWD:,} of {len(result.rho):,} rows." if sampled else ""
     return figure(traces, "Density ρ", "Distance to a denser row δ", note, showlegend=False, dragmode="select")
 
 
@@ -40,9 +39,9 @@ def ranked_gamma(result: PeaksResult, names: Names | None = None) -> Figure:
     rows = _largest(result.gamma, max(_RANKS, 2 * result.n_clusters))
     positions = np.column_stack([np.arange(1, len(rows) + 1), result.gamma[rows]])
     chosen = np.isin(rows, result.centres)
-    traces = row_traces(result, rows, positions, names)
-    for trace in traces:
-        trace["marker"]["size"] = np.where(np.isin(trace["customdata"], rows[chosen]), 13, 6)
+    traces = []
+    for own, size in ((~chosen, 6), (chosen, 13)):
+        traces += row_traces(result, rows[own], positions[own], names, size)
     return figure(traces, "Rank", "Peak strength γ", showlegend=False, dragmode="select")
 
 

@@ -7,7 +7,7 @@ from fuzzyapp.result import Result
 from fuzzyapp.sampling import sample_note, view_rows
 
 # About one row per pixel; more could not be seen.
-_MOST_ROWS = 600
+_MOST_ROWS = 450
 _MOST_CLUSTERS = 60
 _NAMED_ROWS = 30
 _NUMBERED_CELLS = 120
@@ -22,23 +22,26 @@ def membership_heatmap(result: Result, names: Names | None = None) -> Figure:
     grades = grades[:, :count]
     row_names = [plain(name, 24) for name in result.table.row_names(rows)]
     headings = [plain(cluster_name(cluster, names), 20) for cluster in range(count)]
-    # One trace per cluster, so that each band fades from nothing to its own colour.
-    traces = [
-        {
-            "type": "heatmap",
-            "z": grades[:, [cluster]],
-            "x": [cluster - 0.47, cluster + 0.47],
-            "zmin": 0,
-            "zmax": 1,
-            "colorscale": [[0, colour(cluster, 0.03)], [1, colour(cluster)]],
-            "showscale": False,
-            "customdata": rows[:, None].tolist(),
-            "hovertext": [[name] for name in row_names],
-            "hovertemplate": f"<b>%{{hovertext}}</b><br>{headings[cluster]}: %{{z:.3f}}<extra></extra>",
-            **({"texttemplate": "%{z:.2f}", "textfont": {"color": INK}} if grades.size <= _NUMBERED_CELLS else {}),
-        }
-        for cluster in range(count)
+    texts = [
+        [f"<b>{name}</b><br>{heading}: {grade:.3f}" for heading, grade in zip(headings, own, strict=True)]
+        for name, own in zip(row_names, grades.tolist(), strict=True)
     ]
+    # Each cluster has its own stretch of one colour scale, which fades from nothing to its colour.
+    stops = [[(cluster + end) / count, colour(cluster, max(end, 0.03))] for cluster in range(count) for end in (0, 1)]
+    trace = {
+        "type": "heatmap",
+        "z": np.arange(count) + grades.clip(0.001, 0.999),
+        "zmin": 0,
+        "zmax": count,
+        "colorscale": stops,
+        "showscale": False,
+        "xgap": 4,
+        "customdata": rows[:, None].repeat(count, axis=1),
+        "hovertext": texts,
+        "hoverinfo": "text",
+    }
+    if grades.size <= _NUMBERED_CELLS:
+        trace |= {"text": np.char.mod("%.2f", grades), "texttemplate": "%{text}", "textfont": {"color": INK}}
     ticks = {"tickvals": list(range(len(rows))), "ticktext": row_names}
     rows_axis = axis("", **ticks) if len(rows) <= _NAMED_ROWS else axis("Rows, by cluster and strength", tickvals=[])
     short = count > 6 and not names
@@ -47,7 +50,7 @@ def membership_heatmap(result: Result, names: Names | None = None) -> Figure:
     if count < result.n_clusters:
         notes.append(f"Only the {count} largest clusters are shown.")
     return figure(
-        traces,
+        [trace],
         note=" ".join(notes).strip(),
         xaxis=axis("Cluster" if short else "", tickvals=list(range(count)), ticktext=labels, showgrid=False),
         yaxis={**rows_axis, "autorange": "reversed", "showgrid": False},

@@ -10,22 +10,28 @@ from fuzzyapp.arrays import Floats, Ints
 from fuzzyapp.cache import cached
 from fuzzyapp.figures.style import INK, PAPER, Names, Trace, cluster_name, colour, plain, symbol
 from fuzzyapp.result import Result
-from fuzzyapp.sampling import seeded_rows
+from fuzzyapp.sampling import seeded_rows, view_rows
 from fuzzyapp.table import FuzzyTable
 
 MOST_POINTS = 10_000
-# SVG is crisper, and a page has room for only eight WebGL charts, but it is slow past this many points.
-MOST_SVG_POINTS = 1500
+# The app paints traces with this mark on a canvas of its own. Elsewhere, as in a report, Plotly draws them:
+# in SVG, which is crisper, until there are so many points that it needs WebGL.
+_PAINTED = "painted"
+_MOST_SVG_POINTS = 1500
 _HOVER_COLUMNS = 12
 _LEGEND_ENTRIES = 12
 # Clusters past this many share traces, since each trace costs the browser milliseconds.
 _MOST_TRACES = 50
 
 
+def drawn_rows(result: Result, most: int = MOST_POINTS) -> Ints:
+    """The rows that a chart shows. A smaller chart takes them from among the largest one's, whose texts are ready."""
+    rows = view_rows(result.labels, MOST_POINTS, result.sizes)
+    return rows[view_rows(result.labels[rows], most)]
+
+
 def hover_texts(table: FuzzyTable, rows: Ints) -> NDArray[Any]:
     """Each row's name and its cells as the user wrote them."""
-    if len(rows) < MOST_POINTS // 4:
-        return _hover_texts(table, rows)
     known, known_texts = _usual_hover_texts(table)
     positions = np.searchsorted(known, rows).clip(max=len(known) - 1)
     texts, new = known_texts[positions], known[positions] != rows
@@ -55,20 +61,22 @@ def _hover_texts(table: FuzzyTable, rows: Ints) -> NDArray[Any]:
 def by_cluster(labels: Ints, count: int) -> Iterator[tuple[int, Ints]]:
     """Each cluster that gets a trace, with the positions in `labels` that it draws."""
     for cluster in range(min(count, _MOST_TRACES)):
-        yield cluster, np.flatnonzero(labels % _MOST_TRACES == cluster)
+        if len(own := np.flatnonzero(labels % _MOST_TRACES == cluster)):
+            yield cluster, own
 
 
-def row_traces(result: Result, rows: Ints, positions: Floats, names: Names | None, **options: Any) -> list[Trace]:
+def row_traces(result: Result, rows: Ints, positions: Floats, names: Names | None, size: float = 0) -> list[Trace]:
     """One trace of markers per cluster, for `rows` at (m, 2) `positions`."""
     texts = hover_texts(result.table, rows)
-    size = float(np.clip(36 / len(rows) ** 0.25, 3.5, 11))
+    size = size or float(np.clip(32 / max(len(rows), 1) ** 0.25, 3.5, 11))
     traces = []
     for cluster, own in by_cluster(result.labels[rows], result.n_clusters):
         name = plain(cluster_name(cluster, names), 30) if result.n_clusters <= _MOST_TRACES else ""
         traces.append(
             {
-                "type": "scatter" if len(rows) <= MOST_SVG_POINTS else "scattergl",
+                "type": "scatter" if len(rows) <= _MOST_SVG_POINTS else "scattergl",
                 "mode": "markers",
+                "meta": _PAINTED,
                 "name": name,
                 "legendgroup": str(cluster),
                 "showlegend": cluster < _LEGEND_ENTRIES and bool(name),
@@ -78,7 +86,6 @@ def row_traces(result: Result, rows: Ints, positions: Floats, names: Names | Non
                 "hovertext": texts[own].tolist(),
                 "hovertemplate": f"%{{hovertext}}<extra>{name}</extra>",
                 "marker": {"color": colour(cluster), "size": size, "symbol": symbol(cluster)},
-                **options,
             }
         )
     return traces
@@ -94,7 +101,7 @@ def centre_trace(positions: Floats, names: Names | None, rows: Ints | None = Non
         "x": positions[:, 0],
         "y": positions[:, 1],
         "text": [str(cluster) for cluster in clusters],
-        "textfont": {"color": INK, "size": 11, "weight": 700},
+        "textfont": {"color": INK, "size": 11, "weight": "bold"},
         "hovertext": [f"Centre of {plain(cluster_name(cluster, names))}" for cluster in clusters],
         "hoverinfo": "text",
         "marker": {"size": 20, "color": PAPER, "line": {"width": 3, "color": [colour(c) for c in clusters]}},
@@ -108,4 +115,4 @@ def line_trace(paths: Floats, line_colour: str, width: float = 1, **options: Any
     x, y = np.concatenate([paths, np.full((len(paths), 1, 2), np.nan)], axis=1).reshape(-1, 2).T
     line = {"color": line_colour, "width": width, "simplify": False}
     style = {"type": "scatter", "mode": "lines", "hoverinfo": "skip", "showlegend": False, "line": line}
-    return {**style, "x": x, "y": y, **options}
+    return {**style, "meta": _PAINTED, "x": x, "y": y, **options}

@@ -3,14 +3,14 @@
 import numpy as np
 
 from fuzzyapp.arrays import Floats, Ints
-from fuzzyapp.figures.rows import MOST_POINTS, by_cluster, centre_trace, line_trace, row_traces
+from fuzzyapp.figures.rows import by_cluster, centre_trace, drawn_rows, line_trace, row_traces
 from fuzzyapp.figures.style import INK, Figure, Names, Trace, colour, figure
 from fuzzyapp.geometry.plane import Plane, make_plane
 from fuzzyapp.result import PeaksResult, Result
-from fuzzyapp.sampling import sample_note, seeded_rows, view_rows
+from fuzzyapp.sampling import sample_note, seeded_rows
 
 # More boxes than this only paint the chart solid.
-_MOST_BOXES = 1000
+_MOST_BOXES = 1500
 
 
 def mean_value_scatter(
@@ -22,7 +22,7 @@ def mean_value_scatter(
 ) -> Figure:
     """`alpha=None` draws no boxes, and `row` is ringed."""
     plane = plane or make_plane(result.space)
-    rows = view_rows(result.labels, MOST_POINTS, result.sizes)
+    rows = drawn_rows(result)
     points = row_traces(result, rows, plane.positions(result.table.take(rows)), names)
     boxed = rows[seeded_rows(len(rows), _MOST_BOXES)]
     boxes = [] if alpha is None else _box_traces(result, plane, boxed, alpha)

@@ -19,7 +19,7 @@ PALETTE = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9"),
     *("#d55e00", "#999933", "#8866cc", "#aa4499", "#44aa99"),
 )
-SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross")
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down")
 # The app swaps these two exact strings for the text and page colours of the viewer's theme.
 INK = "rgba(31,36,48,0.99)"
 PAPER = "rgba(255,255,255,0.99)"

@@ -33,15 +33,17 @@ def plotly_host() -> dict[str, Any]:
     return {"url": plotly_route(), "ink": INK, "paper": PAPER, "config": PLOTLY_CONFIG}
 
 
-def plotly_component(name: str, css: str | None = None) -> Any:
-    """The component in `scripts/NAME.js`, which can call the functions of `scripts/plotly.js`."""
+def plotly_component(*parts: str) -> Any:
+    """A component made of `scripts/plotly.js` and then each of `scripts/PART.js`, with their style sheets."""
+    script, styles = (_joined(("plotly", *parts), ending) for ending in ("js", "css"))
     # Plotly puts its styles in the document's head, out of a shadow root's reach.
-    return st.components.v2.component(f"fuzzyapp_{name}", js=_script(name), css=css, isolate_styles=False)
+    return st.components.v2.component(f"fuzzyapp_{parts[-1]}", js=script, css=styles or None, isolate_styles=False)
 
 
 @cache
-def _script(name: str) -> str:
-    return "\n".join((_SCRIPTS / f"{part}.js").read_text(encoding="utf-8") for part in ("plotly", name))
+def _joined(parts: tuple[str, ...], ending: str) -> str:
+    paths = [_SCRIPTS / f"{part}.{ending}" for part in parts]
+    return "\n".join(path.read_text(encoding="utf-8") for path in paths if path.exists())
 
 
 def chart(
@@ -75,5 +77,5 @@ def chart(
         "host": plotly_host(),
     }
     with st.container(gap="xxsmall"):
-        plotly_component("chart")(key=key, data=data, height=height, on_event_change=dispatch)
+        plotly_component("canvas", "chart")(key=key, data=data, height=height, on_event_change=dispatch)
         st.caption(plain(f"{reading} {note_of(figure)}"))

@@ -47,10 +47,8 @@ def run() -> None:
     admitted = not sign_in.required() or sign_in.admits(st.user.to_dict())
     sections: dict[str, list[st.Page]] = {}
     for page in _PAGES:
-        if (path := HOME / "pages" / f"{page.name}.py").exists():
-            sections.setdefault(page.section, []).append(
-                st.Page(path, title=page.title, icon=f":material/{page.icon}:")
-            )
+        entry = st.Page(HOME / "pages" / f"{page.name}.py", title=page.title, icon=f":material/{page.icon}:")
+        sections.setdefault(page.section, []).append(entry)
     chosen = st.navigation(sections, position="top" if admitted else "hidden")
     if not admitted:
         sign_in.gate()

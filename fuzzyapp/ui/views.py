@@ -60,7 +60,7 @@ def scatter_view(session: Session, result: Result) -> None:
         step=0.05,
         help="A box holds the values whose grade is at least α: the whole support at 0, only the core at 1.",
     )
-    reading = "Each dot is a row's mean value and its box the row's imprecision. Click a dot to see why it is there."
+    reading = "Dots are mean values, and boxes their imprecision. Click a dot to explain it."
     if plane.x.title in PROJECTION or plane.y.title in PROJECTION:
         reading += " A projection blends all columns."
     figure = mean_value_scatter(result, plane, alpha, session.names, session.row)

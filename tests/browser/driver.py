@@ -190,8 +190,13 @@ class App:
         return self.settle()
 
     def traces(self, name):
-        """A chart's traces as drawn: name, x, y and customdata."""
+        """A chart's traces as drawn: name, x, y and rows (its customdata)."""
         return self.chart(name).evaluate(
-            """plot => plot._fullData.map(t => ({name: t.name, x: [...t.x ?? []], y: [...t.y ?? []],
-                rows: [...t.customdata ?? []], selected: t.selectedpoints ? [...t.selectedpoints] : null}))"""
+            """plot => {
+              const drawn = plot._fullData.map(t => ({name: t.name, x: t.x, y: t.y, rows: t.customdata}));
+              for (const trace of plot.painted) drawn[trace.index] = trace;
+              // With painted traces, the last only sets the range.
+              return drawn.slice(0, plot.painted.length ? -1 : undefined)
+                .map(t => ({name: t.name, x: [...t.x ?? []], y: [...t.y ?? []], rows: [...t.rows ?? []]}));
+            }"""
         )

@@ -79,7 +79,7 @@ def test_zoom_and_selection_survive_a_knob(app):
         app.drag("scatter", *np.transpose(corners))
 
     def selected():
-        return {trace["rows"][i] for trace in app.traces("scatter") if trace["rows"] for i in trace["selected"] or []}
+        return chart.evaluate("plot => [...plot.selected]")
 
     whole = ranges()
     drag_middle()
@@ -93,13 +93,25 @@ def test_zoom_and_selection_survive_a_knob(app):
     assert (ranges(), selected()) == (zoomed, rows)
 
 
+def test_hovering_shows_the_row_as_written_and_a_click_explains_it(app, tmp_path):
+    (path := tmp_path / "own.csv").write_text(
+        f"id,x,y\n{HOSTILE},5 ± 1,2..4\nb,1 ± 1,0..1\nc,9 ± 2,7..9\nd,2 ± 1,1..1\n"
+    )
+    app.open().upload(path).method("C-means").type("Clusters", 2).click_point("scatter", 5, 3)
+    app.page.mouse.move(*np.add(app.pixel("scatter", 5, 3), 1))
+    expect(app.main.get_by_role("tooltip")).to_contain_text(f"{HOSTILE}x: 5 ± 1y: 2..4")
+    expect(app.main.get_by_role("tab", name="Row")).to_have_attribute("aria-selected", "true")
+    ink = "canvas => canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean)"
+    assert app.main.locator(".fuzzy-chart canvas").first.evaluate(ink)
+
+
 def test_axes_alpha_and_method_survive_a_page_switch(app):
-    first, second = list(fz.read_table(PENGUINS).kinds)[:2]
+    first, second = "Bill depth", "Body mass"
     app.open().method("Balls").type("Clusters", 4).select("Across", first).select("Up", second)
     before = app.traces("scatter")
     app.slide("Box level α", -4)
     boxed = app.traces("scatter")
-    assert len(boxed) == len(before)
+    assert str(boxed) != str(before)
     app.go("Data").go("Explore").chart("balls")
     np.testing.assert_equal(app.traces("scatter"), boxed)
     expect(app.chart("scatter")).to_contain_text(first)
@@ -126,7 +138,7 @@ def test_pasted_text_stays_text_on_every_page(app):
     expect(app.chart("scatter")).to_be_visible()
     for page in ("Explore", "Data", "Explain", "Compare", "Share", "Step through"):
         app.go(page)
-        for tab in app.main.get_by_role("tab").all() or [app.main]:
+        for tab in app.main.get_by_role("tablist").first.get_by_role("tab").all() or [app.main]:
             tab.click()
             app.settle()
             assert app.page.locator("img[src*=probe], a[href*='a.example'], b:text-is('y')").count() == 0

@@ -2,84 +2,114 @@
 
 const charts = new WeakMap();
 
-// What a point stands for: its customdata, which for a heatmap's cell is one level deeper.
-const valueOf = (point) => point.customdata ?? null;
+function repaint(chart) {
+  paint(chart.canvas, chart.plot, chart.plot.painted, chart.plot.selected);
+}
 
-function listen(chart) {
+// Tells the page of points by their customdata, if it listens for this action.
+function send(chart, action, points) {
+  const values = points.map((point) => point.customdata ?? null).filter((value) => value !== null);
+  if (chart.data.reports.includes(action) && (values.length || action === "click")) {
+    chart.trigger("event", { action, values, x: points[0].x, y: points[0].y });
+  }
+}
+
+function select(chart, rows) {
+  // Kept by row, since rows move between traces when a knob turns.
+  chart.plot.selected = rows;
+  repaint(chart);
+}
+
+function listenToPlotly(chart) {
   const { plot } = chart;
-  const send = (action, points) => {
-    if (!chart.data.reports.includes(action)) return;
-    const values = points.map(valueOf).filter((value) => value !== null);
-    if (values.length || action === "click") {
-      chart.trigger("event", { action, values, x: points[0]?.x, y: points[0]?.y });
-    }
-  };
-  plot.on("plotly_click", (event) => send("click", event.points.slice(0, 1)));
+  for (const name of ["plotly_afterplot", "plotly_relayouting"]) plot.on(name, () => chart.drawing || repaint(chart));
+  plot.on("plotly_hover", () => (chart.onMark = true));
+  plot.on("plotly_unhover", () => (chart.onMark = false));
+  plot.on("plotly_click", (event) => send(chart, "click", event.points.slice(0, 1)));
+  plot.on("plotly_deselect", () => chart.drawing || select(chart, null));
   plot.on("plotly_selected", (event) => {
     // Redrawing repeats this event without a range; only a hand's drag has one.
     if (!event?.range || chart.drawing) return;
-    if (chart.data.reports.includes("select")) send("select", event.points);
-    else chart.selected = new Set(event.points.map(valueOf));
-  });
-  plot.on("plotly_deselect", () => {
-    if (!chart.drawing) chart.selected = null;
+    const points = [...event.points, ...pointsWithin(plot, plot.painted, event.range)];
+    if (chart.data.reports.includes("select")) send(chart, "select", points);
+    else select(chart, new Set(points.map((point) => point.customdata)));
   });
 }
 
-// Rows move between traces when a knob turns, so a selection is kept by row and not by position.
-function reselect(figure, selected) {
-  for (const trace of figure.data) {
-    if (trace.customdata?.dtype !== "i4" || !trace.type.startsWith("scatter")) continue;
-    const rows = new Int32Array(Uint8Array.from(atob(trace.customdata.bdata), (c) => c.charCodeAt(0)).buffer);
-    trace.selectedpoints = [...rows.keys()].filter((position) => selected.has(rows[position]));
-  }
+function listenToMouse(chart) {
+  const { plot, tip } = chart;
+  // Plotly's own marks, such as the centres, lie on top and answer for themselves.
+  const under = (event) => (chart.onMark ? null : pointAt(plot, plot.painted, event));
+  plot.onmousemove = (event) => showTip(tip, plot, under(event));
+  plot.onmouseleave = () => showTip(tip, plot, null);
+  plot.onclick = (event) => {
+    const point = under(event);
+    // Plotly covers the page during a press and then makes a click of its own; a real one may follow it.
+    if (point && !event.isTrusted) send(chart, "click", [point]);
+  };
+}
+
+// The whole figure as it is zoomed now, drawn by Plotly alone and in vectors.
+function forDownload(chart) {
+  const { data, layout } = JSON.parse(chart.json);
+  const seen = chart.plot._fullData;
+  return {
+    data: data.map((trace, i) => ({ ...trace, type: seen[i].type, visible: seen[i].visible })),
+    layout: { ...chart.plot.layout, paper_bgcolor: layout.paper_bgcolor, plot_bgcolor: layout.plot_bgcolor },
+  };
 }
 
 async function draw(chart) {
   const Plotly = await loadPlotly(chart.data.host);
   // Read after the wait, so that only the newest figure is drawn.
-  const { data, plot } = chart;
-  const json = themed(data.figure, plot, data.host);
-  if (json === chart.json || !plot.isConnected) return;
-  chart.json = json;
-  const figure = JSON.parse(json);
-  if (chart.revision !== data.revision) {
-    chart.revision = data.revision;
-    chart.selected = null;
+  const { plot } = chart;
+  const { figure, host, name, revision } = chart.data;
+  const json = themed(figure, plot, host);
+  if ((json === chart.json && revision === chart.revision) || !plot.isConnected) return;
+  if (revision !== chart.revision) {
+    plot.selected = null;
     Plotly.purge(plot);
   }
-  if (chart.selected) reselect(figure, chart.selected);
   const fresh = !plot._fullLayout;
+  const { painted, data, layout } = takePainted(JSON.parse(json));
+  Object.assign(chart, { json, revision, drawing: true, onMark: false });
   // A new selectionrevision drops the old box, whose points may have moved.
-  figure.layout.selectionrevision = ++chart.draws;
-  figure.layout.font = { family: getComputedStyle(plot).fontFamily, ...figure.layout.font };
-  chart.config ??= plotlyConfig(Plotly, data.host, data.name);
-  chart.drawing = true;
+  layout.selectionrevision = ++chart.draws;
+  layout.font = { family: getComputedStyle(plot).fontFamily, ...layout.font };
+  chart.config ??= plotlyConfig(Plotly, host, name, () => forDownload(chart));
+  plot.painted = painted;
   try {
-    await Plotly.react(plot, figure.data, figure.layout, chart.config);
+    await Plotly.react(plot, data, layout, chart.config);
   } finally {
     chart.drawing = false;
   }
-  if (fresh) listen(chart);
+  if (fresh) listenToPlotly(chart);
+  repaint(chart);
   plot.dataset.draws = chart.draws;
 }
 
+function mount(parentElement) {
+  const frame = parentElement.appendChild(document.createElement("div"));
+  const [canvas, plot, tip] = ["canvas", "div", "div"].map((tag) => frame.appendChild(document.createElement(tag)));
+  frame.className = "fuzzy-chart";
+  Object.assign(tip, { role: "tooltip", hidden: true });
+  Object.assign(plot, { role: "figure", painted: [] });
+  const chart = { frame, canvas, plot, tip, draws: 0, queue: Promise.resolve(), release: keepFitted(plot) };
+  listenToMouse(chart);
+  charts.set(parentElement, chart);
+  return chart;
+}
+
 export default function ({ data, parentElement, setTriggerValue }) {
-  let chart = charts.get(parentElement);
-  if (!chart) {
-    const plot = parentElement.appendChild(document.createElement("div"));
-    chart = { plot, draws: 0, queue: Promise.resolve(), release: keepFitted(plot) };
-    charts.set(parentElement, chart);
-  }
+  const chart = charts.get(parentElement) ?? mount(parentElement);
   Object.assign(chart, { data, trigger: setTriggerValue });
   chart.plot.dataset.chart = data.name;
   chart.plot.style.height = `${data.height}px`;
-  chart.plot.setAttribute("role", "figure");
-  chart.plot.setAttribute("aria-label", data.description);
+  chart.plot.ariaLabel = data.description;
   chart.queue = chart.queue.then(() => draw(chart)).catch((error) => (chart.plot.textContent = error.message));
   return () => {
     chart.release();
-    chart.plot.remove();
+    chart.frame.remove();
     charts.delete(parentElement);
   };
 }

@@ -23,12 +23,16 @@ function themed(json, element, host) {
     .replaceAll(`"${host.paper}"`, colour("--st-background-color"));
 }
 
-function plotlyConfig(Plotly, host, filename) {
+// `figureOf` gives what a download shows, where that is more than Plotly has drawn.
+function plotlyConfig(Plotly, host, filename, figureOf = (plot) => plot) {
   const save = (format, icon) => ({
     name: format,
     title: `Download as ${format.toUpperCase()}`,
     icon,
-    click: (plot) => Plotly.downloadImage(plot, { format, filename, scale: format === "png" ? 2 : 1 }),
+    click: (plot) => {
+      const { width, height } = plot._fullLayout;
+      Plotly.downloadImage(figureOf(plot), { format, filename, width, height, scale: format === "png" ? 2 : 1 });
+    },
   });
   return {
     ...host.config,
