@@ -53,7 +53,7 @@ def value_shapes(column: Column, titles: Sequence[str], alpha: float | None = No
         return figure(traces, xaxis=across, yaxis=grades)
     for row, ends in enumerate(np.transpose(column.alpha_cut(alpha))):
         style = {"line": {"color": colour(row), "width": 7}, "showlegend": False, "hoverinfo": "skip"}
-        words = {"text": [f"{end:.3g}" for end in ends], "textposition": ["top left", "top right"], "cliponaxis": False}
-        traces.append({"type": "scatter", "mode": "lines+text", "x": ends, "y": [alpha] * 2, **style, **words})
+        traces[row]["name"] += f": {ends[0]:.3g} to {ends[1]:.3g}"
+        traces.append({"type": "scatter", "mode": "lines", "x": ends, "y": [alpha] * 2, **style})
     level = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": alpha, "y1": alpha}
     return figure(traces, xaxis=across, yaxis=grades, shapes=[level | {"line": {"color": MUTED, "dash": "dot"}}])

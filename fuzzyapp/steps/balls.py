@@ -87,11 +87,12 @@ class _History:
             chart["layout"]["meta"]["note"] += f" A seeded sample of the {count:,} balls is drawn."
         return chart
 
-    def census(self, round_: int, *over: Trace) -> Figure:
-        """Each ball's radius against its rows, with the newest marked."""
+    def census(self, round_: int, *over: Trace, marked: Ints | None = None) -> Figure:
+        """Each ball's radius against its rows, with the newest picked out unless others are `marked`."""
         balls, standing = self.result.balls, self.standing(round_)
         drawn = standing[seeded_rows(len(standing), _MOST_BALLS)]
-        shades = [colour(5) if new else MUTED for new in self.born[drawn] == round_]
+        picked = self.born[drawn] == round_ if marked is None else np.isin(drawn, marked)
+        shades = [colour(5) if own else MUTED for own in picked]
         dots = marks(np.column_stack([balls.sizes[drawn], balls.radii[drawn]]), color=shades, size=10, opacity=0.75)
         across = axis("Rows in the ball", type="log", dtick=1, range=padded_range(np.log10(balls.sizes)))
         return figure([dots, *over], xaxis=across, yaxis=axis("Radius r", rangemode="tozero"))
@@ -223,7 +224,7 @@ def _oversize(history: _History, first_phase: int) -> Iterator[Frame]:
         sentence,
         (rule, f"R = {num(limit)};  " * (limit > 0) + f"the widest ball has r = {num(balls.radii[standing].max())}"),
         history.scene(first_phase, history.stage.dots(size=0.7 * history.stage.size), *rings),
-        history.census(first_phase, *[line] * (limit > 0)),
+        history.census(first_phase, *[line] * (limit > 0), marked=wide),
     )
     for later in spaced(last - first_phase, 4) if last > first_phase else ():
         round_ = first_phase + later
