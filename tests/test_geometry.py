@@ -86,3 +86,14 @@ def test_listing_every_row_twice_keeps_the_distinct_rows_and_weights():
 def test_nothing_to_cluster(rows, message):
     with pytest.raises(DataError, match=message):
         build_space(FuzzyTable((numbers("crisp", rows),)))
+
+
+def test_a_new_value_too_far_to_compare_is_refused():
+    space = build_space(FuzzyTable((numbers("crisp", [0, 1, 2]),)))
+    with pytest.raises(DataError, match="'x' holds a value too far"):
+        space.transform(FuzzyTable((numbers("crisp", [1e200]),)))
+
+
+def test_short_decimals_keep_their_ties_under_a_large_offset():
+    points = build_space(FuzzyTable((numbers("crisp", np.arange(30) / 10 + 1e9),))).points
+    assert np.ptp(np.diff(points[:, 0])) < 1e-14

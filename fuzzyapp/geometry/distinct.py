@@ -26,7 +26,7 @@ class Distinct:
 def find_distinct(points: Floats) -> Distinct:
     first, of_row = _number_rows(points, points.view(np.uint64))
     counts = np.bincount(of_row)
-    divisor = 1 if counts.min() == 1 else np.gcd.reduce(counts)
+    divisor = 1 if counts.min(initial=2) == 1 else np.gcd.reduce(counts)
     return Distinct(first, of_row, counts / divisor)
 
 

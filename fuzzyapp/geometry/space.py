@@ -15,6 +15,9 @@ from fuzzyapp.geometry.embedding import Embedding, NumbersEmbedding, embed
 from fuzzyapp.params import Param
 from fuzzyapp.table import FuzzyTable
 
+# Past this, a sum of squared distances may overflow.
+_FARTHEST = 1e152
+
 
 @dataclass(eq=False, repr=False)
 class Geometry:
@@ -109,6 +112,8 @@ class Space:
             missing = np.flatnonzero(column.missing)
             for coordinate in embedding.coordinates(column):
                 coordinate[missing] = 0
+                if table is not self.table and not np.abs(coordinate).max(initial=0) < _FARTHEST:
+                    raise DataError(f"Column '{embedding.name}' holds a value too far from the fitted rows to compare.")
                 next(slots)[:] = coordinate
         return coordinates
 

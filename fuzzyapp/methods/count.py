@@ -20,7 +20,7 @@ _MOST_CLUSTERS = 100
 _RUNNERS_UP = 2
 # Strengths of chance peaks grow as the root of the rows. In that unit: what the best merge must reach to be believed,
 # or to be believed when the table is no plain cloud; and what any merge must reach to be cut.
-_CLEAR_STRENGTH = 3.0
+_CLEAR_STRENGTH = 7.0
 _HINTED_STRENGTH = 2.0
 _LEAST_STRENGTH = 0.2
 # Chance drops between sorted strengths shrink down the list, so a later drop is weighed up by this power of its rank.

@@ -81,7 +81,9 @@ def is_plain_cloud(points: Floats, weights: Floats, owners: Ints) -> bool:
     main = axes[:, :count] / np.sqrt(weights / rows)[:, None]
     # An axis may point either way; its skew settles which.
     main *= np.where((weights * tilts(len(weights))) @ main**3 < 0, -1, 1)
-    return max(_skewness(main, weights), _binned_relatedness(main, weights, np.arange(count))) < _SIGNIFICANT
+    # Two like groups are not skewed, but they are flatter than a Gaussian along the first axis.
+    flatness = np.log(3 / np.average(main[:, 0] ** 4, weights=weights)) / np.sqrt(8 / (3 * rows))
+    return max(flatness, _skewness(main, weights), _binned_relatedness(main, weights, np.arange(count))) < _SIGNIFICANT
 
 
 def _scaled(points: Floats, weights: Floats) -> Floats:
