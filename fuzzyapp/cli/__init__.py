@@ -36,7 +36,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     command.add_arguments(parser)
     args = parser.parse_args(arguments)
     try:
-        with progress.watching(progress_line()):
+        with progress.watching(progress_line() if name else None):
             command.run(args)
     except DataError as error:
         return _fail(str(error))

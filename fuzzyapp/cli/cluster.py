@@ -8,7 +8,7 @@ from fuzzyapp.cache import remembering
 from fuzzyapp.cli.output import check_outputs, say, table_format, write_outputs
 from fuzzyapp.cli.recipe_flags import add_recipe_arguments, recipe_from
 from fuzzyapp.export import csv_bytes, rows_frame, xlsx_bytes
-from fuzzyapp.quality import agreement
+from fuzzyapp.quality import known_agreement
 from fuzzyapp.result import Result
 from fuzzyapp.settings import METHODS, PARAMS
 from fuzzyapp.wording import counted, joined, method_title
@@ -51,7 +51,7 @@ def _describe(result: Result) -> None:
     for name, choice in result.choices.items():
         others = f" Also likely: {joined([f'{value:g}' for value in choice.runners_up])}." if choice.runners_up else ""
         say(f"{PARAMS[name].label} = {choice.value:.4g}. {choice.reason}{others}")
-    if result.table.labels is not None:
-        say(f"Against the known classes: {agreement(result.table.labels, result.labels)}.")
+    if (scores := known_agreement(result)) is not None:
+        say(f"Against the known classes: {scores}.")
     for note in result.notes:
         say(f"Note: {note}")

@@ -48,7 +48,8 @@ def symbol(cluster: int) -> str:
 
 def plain(text: str, most: int = 60) -> str:
     """The user's text, shortened and made inert. All of it that enters a figure goes through here."""
-    text = text if len(text) <= most else text[: most - 1] + "…"
+    # Cut in the middle, since long names often differ only at the end.
+    text = text if len(text) <= most else f"{text[: most - most // 3 - 1]}…{text[len(text) - most // 3 :]}"
     # Plotly reads a little HTML, and %{...} in hover templates.
     return html.escape(text, quote=False).replace("%{", "&#37;{")
 

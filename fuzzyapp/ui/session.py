@@ -64,6 +64,8 @@ class Session:
 
     def open(self, source: RawFile | Origin, recipe: Recipe | None = None) -> None:
         """Switch to other data, once it proves readable. Until then, nothing else changes."""
+        # Work on the file before would otherwise be held until the user left.
+        CACHE.forget(self.private)
         self.draft = Draft(source, recipe or Recipe(), source if isinstance(source, Origin) else None)
 
     def open_upload(self, file: RawFile) -> None:

@@ -2,9 +2,8 @@
 
 import streamlit as st
 
-from fuzzyapp.cache import cached
 from fuzzyapp.export import csv_bytes, rows_frame
-from fuzzyapp.quality import agreement
+from fuzzyapp.quality import known_agreement
 from fuzzyapp.result import Result
 from fuzzyapp.ui.link import link_button
 from fuzzyapp.ui.session import Session
@@ -13,20 +12,14 @@ from fuzzyapp.ui.widgets import download
 from fuzzyapp.wording import counted
 
 
-@cached
-def _scores(result: Result) -> str:
-    if result.table.labels is None:
-        return ""
-    return f"Against the known classes: {agreement(result.table.labels, result.labels)}"
-
-
 def summary(session: Session, result: Result) -> None:
     names, notes = session.names, result.notes
     with st.container(gap=None):
         with st.container(horizontal=True, vertical_alignment="center", gap="small"):
             found = f"{counted(result.n_clusters, 'cluster')} in {counted(len(result.labels), 'row')}"
             st.subheader(found, anchor=False, width="content")
-            st.caption(_scores(result), width="stretch")
+            scores = known_agreement(result)
+            st.caption("" if scores is None else f"Against the known classes: {scores}", width="stretch")
             if len(notes) > 1:
                 with st.popover(counted(len(notes), "note"), icon=":material/info:"):
                     show_notes(notes)

@@ -94,9 +94,7 @@ def test_zoom_and_selection_survive_a_knob(app):
 
 
 def test_hovering_shows_the_row_as_written_and_a_click_explains_it(app, tmp_path):
-    (path := tmp_path / "own.csv").write_text(
-        f"id,x,y\n{HOSTILE},5 ± 1,2..4\nb,1 ± 1,0..1\nc,9 ± 2,7..9\nd,2 ± 1,1..1\n"
-    )
+    (path := tmp_path / "t.csv").write_text(f"id,x,y\n{HOSTILE},5 ± 1,2..4\nb,1 ± 1,0..1\nc,9 ± 2,7..9\nd,2 ± 1,1..1\n")
     app.open().upload(path).method("C-means").type("Clusters", 2).click_point("scatter", 5, 3)
     app.page.mouse.move(*np.add(app.pixel("scatter", 5, 3), 1))
     expect(app.main.get_by_role("tooltip")).to_contain_text(f"{HOSTILE}x: 5 ± 1y: 2..4")
