@@ -49,7 +49,7 @@ TRICKY = [
 WORDS = st.sampled_from(TRICKY) | st.text("ab1 .,;:[]{}()\"'/+-=é", min_size=1, max_size=6).map(str.split).map(
     " ".join
 ).filter(bool)
-VALUES = st.floats(-1e9, 1e9) | st.integers(0, 4).map(float)
+VALUES = st.floats(-1e9, 1e9) | st.integers(-2, 4).map(float)
 
 
 @st.composite

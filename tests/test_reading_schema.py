@@ -364,3 +364,13 @@ def test_inspect_prints_the_reading_and_writes_the_cleaned_table(tmp_path, capsy
     assert main(["inspect", str(path), *flags]) == 0
     assert "2 rows, 2 features: 1 interval, 1 triangular" in capsys.readouterr().out
     assert read_table(tmp_path / "out.csv")["y"].texts() == ["(0.5, 1, 1.5)", "(2, 4, 6)"]
+
+
+def test_a_long_column_of_graded_sets_reads_as_a_short_one_does():
+    grades = np.random.default_rng(0).uniform(size=(6000, 2))
+    cells = [f"{{a: {a}, b: {b}}}" for a, b in grades.tolist()]
+    cells[:4] = "{c: 1}", "", "{a: 1.4, b: 0}", "{b: 0.5, a: 0.25}"
+    long, short = (column(*part, bad_as_missing=True) for part in (cells, cells[:100]))
+    assert long.elements == short.elements == ("c", "b", "a")
+    np.testing.assert_array_equal(long.values[:100], short.values)
+    np.testing.assert_array_equal(long.values[4:, [2, 1]], grades[4:])

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from fuzzyapp import limits
 from fuzzyapp.cli.output import check_outputs, table_format, write_outputs
 from fuzzyapp.cli.reading import add_reading_arguments, schema_from
 from fuzzyapp.errors import DataError
@@ -27,6 +28,7 @@ def run(args: argparse.Namespace) -> None:
     if args.recipe is not None:
         from fuzzyapp.recipe import Recipe
 
+        limits.RECIPE_MB.check(args.recipe.stat().st_size / limits.MB, "The recipe")
         base = Recipe.from_json(args.recipe.read_bytes()).schema
     reading = examine(args.file, schema_from(args, base))
     write_outputs({None: "".join(f"{_inert(line)}\n" for line in _report(args.file.name, reading)).encode()})

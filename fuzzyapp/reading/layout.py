@@ -10,8 +10,9 @@ Row = Sequence[str]
 
 _NUMERIC = re.compile(r"(?:N\()?[\[(<$€£¥ +-]*[.,]?\d[\d\s.,;:'%/±+\-eE$€£¥~\])>]*")
 _BRACKETED = re.compile(r"[\[(].*[\])]")
-# What may fill a row of units, or the rule under a Markdown table's header.
-_UNIT = re.compile(r"[\[(]\D.*[\])]|[-:=–]+|[$€£¥%°]\w?|(?:[kcmµn]?[gmsl]|k?Pa|k?[WJ]|EUR|USD|years?|days?)(?:/\w+)?")
+_UNIT = re.compile(
+    r"[\[(](?:[^\W\d]|[$€£¥%°])[^,;]*[\])]|[$€£¥%°]\w?|(?:[kcmµn]?[gmsl]|k?Pa|k?[WJ]|EUR|USD|years?|days?)(?:/\w+)?"
+)
 _TOTAL = re.compile(
     r"(?:grand |sub ?)?(?:totals?|totale|totaal|sum|summe|somme|suma|gesamt|mean|average|avg|median|st\.? ?dev|std)\W*",
     re.I,
@@ -107,7 +108,9 @@ def _header_rows(rows: list[Row], numeric: list[int]) -> int:
         return int(named or _counts_up(rows, numeric))
     if len(rest) < 2:
         return 1
-    if all(_UNIT.fullmatch(cell) for cell in rest[0] if cell):
+    # Dashes are the rule of a Markdown table. Units stand only over numbers: elsewhere, "m" or "[f]" is a value.
+    filled = [(j, cell) for j, cell in enumerate(rest[0]) if cell.strip("-:=–")]
+    if all(j in numeric and _UNIT.fullmatch(cell) for j, cell in filled):
         return 2
     second = [rest[0][j] for j in numeric if not is_missing(rest[0][j])]
     worded = all(not _is_numeric(cell) and not re.match(r"\W*\d", cell) for cell in second)

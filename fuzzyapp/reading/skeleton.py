@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 import pyarrow as pa
 
-from fuzzyapp.arrays import Floats, Ints
+from fuzzyapp.arrays import Floats, Ints, Mask
 from fuzzyapp.blocks import kernel, map_blocks
 from fuzzyapp.reading.notation import Form, parse_cell
 from fuzzyapp.reading.schema import Mark
@@ -36,6 +36,19 @@ def scan_alike(texts: pa.ChunkedArray, model: str, decimal: Mark, forms: Ints, n
         return
     if decimal == "," and re.search(",(?! )", skeleton):
         return
+    _match(texts, skeleton, decimal, form, forms, numbers)
+
+
+def grades_alike(texts: pa.ChunkedArray, model: str, count: int) -> tuple[Mask, Floats]:
+    """The rows that grade the same `count` elements as the set `model`, and the grades of all rows as (count, n)."""
+    skeleton = re.sub(r"(?<=: )[\d.]+(?:e-\d+)?(?=[,;}])", "\0", model)
+    forms, grades = np.full(len(texts), WAITING, np.uint8), np.zeros((count, len(texts)))
+    if skeleton.count("\0") == count and '"' not in model and "'" not in model and "\0" not in model:
+        _match(texts, skeleton, ".", Form.CRISP, forms, grades)
+    return (forms == Form.CRISP) & ((grades >= 0) & (grades <= 1)).all(axis=0), grades
+
+
+def _match(texts: pa.ChunkedArray, skeleton: str, decimal: Mark, form: Form, forms: Ints, numbers: Floats) -> None:
     signs, chunks = np.frombuffer(skeleton.encode(), np.uint8), [chunk for chunk in texts.chunks if len(chunk)]
     starts = np.cumsum([0, *map(len, chunks)])
 

@@ -4,9 +4,11 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from fuzzyapp import limits, progress
 from fuzzyapp.arrays import Floats, Ints
@@ -16,8 +18,10 @@ from fuzzyapp.reading.grid import Cells
 from fuzzyapp.reading.parsed import Finding, Parsed
 from fuzzyapp.reading.scales import check_scale, word_key, word_positions
 from fuzzyapp.reading.schema import Field
+from fuzzyapp.reading.skeleton import grades_alike
 
 _MISSING, _BAD = -1, -2
+_MANY = 5000
 
 
 def distinct_texts(cells: Cells) -> tuple[list[str], Ints]:
@@ -75,6 +79,23 @@ def _defined_scale(field: Field, knots: dict[str, tuple[float, float, float, flo
 
 def parse_sets(field: Field, cells: Cells, missing: tuple[str, ...]) -> Parsed:
     """A category is read as a set with one element, so that a cell in braces may mix categories."""
+    model = cells.text(len(cells) // 2)
+    named = notation.parse_set(model) if field.kind == "set" and len(cells) > _MANY else None
+    if not named or model in missing or not 0 <= min(named.values()) <= max(named.values()) <= 1:
+        return _parse_each_set(field, cells, missing)
+    # Graded sets are nearly all distinct, so those that name the same elements are read in bulk, as one text.
+    _check_size(field, len(named), len(cells))
+    alike, grades = grades_alike(cells.array, model, len(named))
+    parsed = _parse_each_set(field, replace(cells, array=pc.if_else(alike, model, cells.array)), missing)
+    assert isinstance(parsed.column, Sets)
+    if not named.keys() <= set(parsed.column.elements):
+        return _parse_each_set(field, cells, missing)
+    for element, values in zip(named, grades, strict=True):
+        np.copyto(parsed.column.values[:, parsed.column.elements.index(element)], values, where=alike)
+    return parsed
+
+
+def _parse_each_set(field: Field, cells: Cells, missing: tuple[str, ...]) -> Parsed:
     texts, codes = distinct_texts(cells)
     if field.kind == "category" and len(texts) > 10 * limits.SET_ELEMENTS.value and "{" not in texts[0] + texts[-1]:
         _check_size(field, len(texts), len(cells))
