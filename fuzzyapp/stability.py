@@ -10,7 +10,6 @@ from fuzzyapp.arrays import Floats, Ints
 from fuzzyapp.cache import Cache, cached
 from fuzzyapp.compare import compares_every_pair, held_count
 from fuzzyapp.errors import DataError
-from fuzzyapp.figures.style import Names, cluster_name
 from fuzzyapp.methods import fit
 from fuzzyapp.parallel import map_fits
 from fuzzyapp.params import Param
@@ -19,7 +18,7 @@ from fuzzyapp.result import Result
 from fuzzyapp.sampling import sample_note, view_rows
 from fuzzyapp.settings import Settings
 from fuzzyapp.table import FuzzyTable
-from fuzzyapp.wording import counted, joined
+from fuzzyapp.wording import Names, cluster_name, counted, joined
 
 DRAWS = Param(20, "int", "Draws", "How many subsamples to cluster. More give steadier figures.", low=5)
 # Rows, and rows times coordinates, at which twenty fits take a few seconds.

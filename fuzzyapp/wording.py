@@ -7,6 +7,14 @@ from fuzzyapp.columns import number_text
 from fuzzyapp.params import params_of
 from fuzzyapp.settings import Settings
 
+Names = Mapping[int, str]
+"""The names that a user gave to clusters."""
+
+
+def cluster_name(cluster: int, names: Names | None = None) -> str:
+    name = (names or {}).get(cluster)
+    return f"{cluster}: {name}" if name else f"Cluster {cluster}"
+
 
 def method_title(settings: Settings) -> str:
     return f"{settings.title}, as published" if settings.published else settings.title

@@ -12,10 +12,9 @@ from fuzzyapp.errors import DataError
 from fuzzyapp.explain.influence import distance_parts
 from fuzzyapp.explain.profiling import by_column, members
 from fuzzyapp.export import written_frame
-from fuzzyapp.figures.style import Names, cluster_name
 from fuzzyapp.result import CMeansResult, Result
 from fuzzyapp.sampling import sample_note, view_rows
-from fuzzyapp.wording import joined
+from fuzzyapp.wording import Names, cluster_name, joined
 
 _NEIGHBOURS = 5
 _LEAST_SECOND = 0.001

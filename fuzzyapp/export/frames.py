@@ -8,11 +8,10 @@ import pandas as pd
 from fuzzyapp import limits
 from fuzzyapp.arrays import Floats, Ints, Mask
 from fuzzyapp.columns import Sets, number_text
-from fuzzyapp.figures.style import Names, cluster_name
 from fuzzyapp.params import params_of
 from fuzzyapp.result import Result
 from fuzzyapp.table import FuzzyTable, Source
-from fuzzyapp.wording import counted, joined, method_title, value_text
+from fuzzyapp.wording import Names, cluster_name, counted, joined, method_title, value_text
 
 _READ_COLUMNS = 30
 

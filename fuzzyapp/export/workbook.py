@@ -19,8 +19,8 @@ from fuzzyapp import progress
 from fuzzyapp.errors import DataError
 from fuzzyapp.export.cells import BLOCK_CELLS, Cells, arrow_columns, glued, heading_cells, is_text, where_matching
 from fuzzyapp.export.frames import notes_frame, prototypes_frame, rows_frame
-from fuzzyapp.figures.style import Names
 from fuzzyapp.result import Result
+from fuzzyapp.wording import Names
 
 # A sheet's size, less the row of headings.
 EXCEL_ROWS = 1_048_575

@@ -3,10 +3,11 @@
 import numpy as np
 
 from fuzzyapp.figures.rows import by_cluster, drawn_rows, line_trace, row_traces
-from fuzzyapp.figures.style import INK, Figure, Names, colour, figure
+from fuzzyapp.figures.style import INK, Figure, colour, figure
 from fuzzyapp.geometry.plane import Plane, make_plane
 from fuzzyapp.result import BallsResult
 from fuzzyapp.sampling import sample_note, view_rows
+from fuzzyapp.wording import Names
 
 _MOST_BALLS = 2500
 _MOST_ROWS = 1500

@@ -4,8 +4,9 @@ import numpy as np
 
 from fuzzyapp.arrays import Floats, Ints
 from fuzzyapp.figures.rows import centre_trace, drawn_rows, row_traces
-from fuzzyapp.figures.style import INK, MUTED, Figure, Names, axis, figure
+from fuzzyapp.figures.style import INK, MUTED, Figure, axis, figure
 from fuzzyapp.result import PeaksResult
+from fuzzyapp.wording import Names
 
 # Candidate centres are all drawn; the crowd at the bottom of the graph only needs its outline.
 _CANDIDATES = 150

@@ -10,9 +10,10 @@ from fuzzyapp.columns import GAUSSIAN_REACH, Numbers, Sets
 from fuzzyapp.explain import RowExplanation, profiles
 from fuzzyapp.explain.profiling import members, overall_mean
 from fuzzyapp.figures.panels import Panel, panel_grid
-from fuzzyapp.figures.style import MUTED, Figure, Names, Trace, axis, cluster_name, colour, figure, plain
+from fuzzyapp.figures.style import MUTED, Figure, Trace, axis, colour, figure, plain
 from fuzzyapp.result import Result
 from fuzzyapp.sampling import seeded_rows
+from fuzzyapp.wording import Names, cluster_name
 
 PANELS_ACROSS = 3
 PROTOTYPE_READING = (

@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 
 from fuzzyapp.arrays import Floats, Ints
 from fuzzyapp.cache import cached
-from fuzzyapp.figures.style import INK, PAPER, Names, Trace, cluster_name, colour, plain, symbol
+from fuzzyapp.figures.style import INK, PAPER, Trace, colour, plain, symbol
 from fuzzyapp.result import Result
 from fuzzyapp.sampling import seeded_rows, view_rows
 from fuzzyapp.table import FuzzyTable
+from fuzzyapp.wording import Names, cluster_name
 
 MOST_POINTS = 10_000
 # The app paints traces with this mark on a canvas of its own. Elsewhere, as in a report, Plotly draws them:

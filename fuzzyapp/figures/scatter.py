@@ -4,10 +4,11 @@ import numpy as np
 
 from fuzzyapp.arrays import Floats, Ints
 from fuzzyapp.figures.rows import by_cluster, centre_trace, drawn_rows, line_trace, row_traces
-from fuzzyapp.figures.style import INK, Figure, Names, Trace, colour, figure
+from fuzzyapp.figures.style import INK, Figure, Trace, colour, figure
 from fuzzyapp.geometry.plane import Plane, make_plane
 from fuzzyapp.result import PeaksResult, Result
 from fuzzyapp.sampling import sample_note, seeded_rows
+from fuzzyapp.wording import Names
 
 # More boxes than this only paint the chart solid.
 _MOST_BOXES = 1500

@@ -6,12 +6,12 @@ import streamlit as st
 
 from fuzzyapp.explain import explain_row
 from fuzzyapp.figures.profiles import pull_bars
-from fuzzyapp.figures.style import cluster_name
 from fuzzyapp.result import Result
 from fuzzyapp.ui.chart import Picked, chart
 from fuzzyapp.ui.session import Session, current
 from fuzzyapp.ui.tables import show_frame
 from fuzzyapp.ui.text import plain
+from fuzzyapp.wording import cluster_name
 
 
 def row_panel(result: Result, row: int) -> None:

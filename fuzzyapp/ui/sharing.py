@@ -13,7 +13,6 @@ from streamlit.delta_generator import DeltaGenerator
 from fuzzyapp import export, project, report
 from fuzzyapp.cache import cached
 from fuzzyapp.errors import DataError
-from fuzzyapp.figures.style import cluster_name
 from fuzzyapp.reading import RawFile, read_like
 from fuzzyapp.result import Result
 from fuzzyapp.script import python_script
@@ -24,7 +23,7 @@ from fuzzyapp.ui.tables import show_frame
 from fuzzyapp.ui.text import plain, show_notes
 from fuzzyapp.ui.views import plane_of
 from fuzzyapp.ui.widgets import download
-from fuzzyapp.wording import counted
+from fuzzyapp.wording import cluster_name, counted
 
 _PREVIEW_ROWS = 200
 _PREVIEW_COLUMNS = 100

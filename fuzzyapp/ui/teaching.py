@@ -6,7 +6,7 @@ from fuzzyapp.figures.cuts import value_shapes
 from fuzzyapp.figures.decision import decision_graph
 from fuzzyapp.figures.heatmap import membership_heatmap
 from fuzzyapp.figures.scatter import mean_value_scatter
-from fuzzyapp.figures.style import Figure, cluster_name
+from fuzzyapp.figures.style import Figure
 from fuzzyapp.geometry.plane import make_plane
 from fuzzyapp.lessons import LESSONS, Lesson
 from fuzzyapp.quality import agreement
@@ -19,6 +19,7 @@ from fuzzyapp.ui.origin import Origin
 from fuzzyapp.ui.session import current
 from fuzzyapp.ui.text import plain, show_notes
 from fuzzyapp.ui.widgets import bound
+from fuzzyapp.wording import cluster_name
 
 _HEIGHT = 390
 
