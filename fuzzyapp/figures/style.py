@@ -2,7 +2,6 @@
 
 import base64
 import html
-from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,6 @@ import numpy as np
 
 Figure = dict[str, Any]
 Trace = dict[str, Any]
-Names = Mapping[int, str]
 
 # Okabe and Ito's colours, then Paul Tol's: told apart with any colour vision, on light and dark pages.
 PALETTE = (
@@ -52,12 +50,6 @@ def plain(text: str, most: int = 60) -> str:
     text = text if len(text) <= most else f"{text[: most - most // 3 - 1]}…{text[len(text) - most // 3 :]}"
     # Plotly reads a little HTML, and %{...} in hover templates.
     return html.escape(text, quote=False).replace("%{", "&#37;{")
-
-
-def cluster_name(cluster: int, names: Names | None = None) -> str:
-    """Raw text: pass it through `plain` for a figure."""
-    name = (names or {}).get(cluster)
-    return f"{cluster}: {name}" if name else f"Cluster {cluster}"
 
 
 def axis(title: str = "", **options: Any) -> dict[str, Any]:
