@@ -20,7 +20,7 @@ from fuzzyapp.geometry.plane import Plane
 from fuzzyapp.result import Result
 from fuzzyapp.stability import stability
 from fuzzyapp.sweep import sweep
-from fuzzyapp.wording import counted, method_title
+from fuzzyapp.wording import Names, cluster_name, counted, method_title
 
 # Up to this many values, the thirty or so refits of the checks take seconds.
 _CHECKED_VALUES = 50_000
@@ -31,7 +31,7 @@ _TABLE_ROWS = 30
 
 def html_report(
     result: Result,
-    names: style.Names | None = None,
+    names: Names | None = None,
     title: str = "Clusters",
     plane: Plane | None = None,
     checks: bool | None = None,
@@ -51,7 +51,7 @@ def html_report(
             title=title,
             result=result,
             method=method_title(result.settings),
-            names=[style.cluster_name(cluster, names) for cluster in range(result.n_clusters)],
+            names=[cluster_name(cluster, names) for cluster in range(result.n_clusters)],
             scatter=mean_value_scatter(result, plane, names=names),
             heatmap=membership_heatmap(result, names),
             profiles=profiles,
@@ -76,7 +76,7 @@ def checks_are_quick(result: Result) -> bool:
     return len(result.labels) <= min(_CHECKED_ROWS, _CHECKED_VALUES / len(result.table.columns))
 
 
-def run_checks(result: Result, names: style.Names | None = None) -> dict[str, Any]:
+def run_checks(result: Result, names: Names | None = None) -> dict[str, Any]:
     """The findings that take refitting, with their figures."""
     counts = sweep(result, "n_clusters")
     checks = {"sweep": counts, "sweep_figure": sweep_figure(counts), "midpoints": explain.midpoint_comparison(result)}
