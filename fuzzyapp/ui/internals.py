@@ -13,13 +13,13 @@ from streamlit.web.server.starlette.starlette_websocket import _get_signed_cooki
 
 def stop_address_lookups() -> None:
     """Streamlit asks outside services for the machine's address, at start and on seeing a foreign Origin."""
-    net_util.get_external_ip = net_util.get_internal_ip = lambda: None
+    net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
 
 
 def release_upload(file_id: str) -> None:
     """Drop Streamlit's own copy of an upload, which it would keep until the session ends."""
-    if (context := get_script_run_ctx()) is not None:
-        context.uploaded_file_mgr.remove_file(context.session_id, file_id)
+    context: Any = get_script_run_ctx()
+    context.uploaded_file_mgr.remove_file(context.session_id, file_id)
 
 
 def expire_sessions() -> None:

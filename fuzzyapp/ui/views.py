@@ -25,7 +25,7 @@ def plane_of(session: Session, result: Result) -> Plane:
 
 def select_row(session: Session, picked: Picked) -> None:
     if rows := picked.rows(len(session.table())):
-        session.look(**{"row": rows[0], f"tab_{session.method}": "Row"})
+        session.look(row=rows[0], **{f"tab_{session.method}": "Row"})
 
 
 def row_view(session: Session, result: Result) -> None:
