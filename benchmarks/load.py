@@ -45,7 +45,7 @@ def visit(url: str, tag: str, rng: random.Random, tally: Tally) -> None:
     for count in rng.sample(range(2, 9), 6):
         time.sleep(rng.uniform(2, 8))
         tally.seconds.append(visitor.set_count(count))
-        owners = set(re.findall(r"<b>([\w-]+)#", visitor.figures.get("scatter", "")))
+        owners = set(re.findall(r"<b>([\w-]+)#", "".join(visitor.row_texts)))
         if visitor.errors or owners != {tag} or f"{count} clusters in {rows:,} rows" not in visitor.texts:
             tally.faults.append(f"{tag}: errors {visitor.errors}, rows of {owners}")
     visitor.leave()

@@ -14,7 +14,7 @@ _PATIENCE_SECONDS = 300
 
 
 class Visitor:
-    """After each action, `texts`, `errors` and `figures` hold what the page shows."""
+    """After each action, `texts`, `errors` and `figures` hold what the page shows; `row_texts` grows."""
 
     def __init__(self, url: str, query: str = "") -> None:
         self.address, self.query = urlsplit(url).netloc, query
@@ -23,6 +23,7 @@ class Visitor:
         self.texts: list[str] = []
         self.errors: list[str] = []
         self.figures: dict[str, str] = {}
+        self.row_texts: list[str] = []
         self.session = ""
         self.run()
 
@@ -87,6 +88,7 @@ class Visitor:
             self.errors.append(str(element))
         elif kind == "bidi_component" and "figure" in (data := json.loads(element.json)):
             self.figures[data["name"]] = data["figure"]
+            self.row_texts += [text for _, _, texts in data["texts"] for text in texts]
 
 
 def wait_until_warm(url: str) -> None:

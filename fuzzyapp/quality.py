@@ -14,6 +14,7 @@ from fuzzyapp.cache import cached
 from fuzzyapp.errors import DataError
 from fuzzyapp.result import Result
 from fuzzyapp.sampling import sample_note, view_rows
+from fuzzyapp.table import FuzzyTable
 
 # Indices compare every pair of rows. With this many, a silhouette's sampling error is under 0.01.
 INDEX_ROWS = 2000
@@ -34,7 +35,10 @@ class Agreement(NamedTuple):
 
 def agreement(known: ArrayLike, labels: ArrayLike) -> Agreement:
     """Score `labels` against known classes or another run's labels. Rows of unknown class are skipped."""
-    counts = _crossed(known, labels)[0]
+    return _scored(_crossed(known, labels)[0])
+
+
+def _scored(counts: Ints) -> Agreement:
     classes, clusters = _best_pairs(counts)
     accuracy = counts[classes, clusters].sum() / counts.sum()
     return Agreement(float(accuracy), _adjusted_rand(counts), _normalised_information(counts))
@@ -43,8 +47,16 @@ def agreement(known: ArrayLike, labels: ArrayLike) -> Agreement:
 @cached
 def known_agreement(result: Result) -> Agreement | None:
     """A result's agreement with its table's known classes; None if no row has one."""
-    known = result.table.labels
-    return None if known is None or pd.isna(known).all() else agreement(known, result.labels)
+    if result.table.labels is None:
+        return None
+    # Unknown classes are counted in a first row, which is then left out.
+    counts = cross_counts(_class_numbers(result.table), result.labels)[1:]
+    return _scored(counts[:, counts.any(axis=0)]) if counts.size else None
+
+
+@cached
+def _class_numbers(table: FuzzyTable) -> Ints:
+    return pd.factorize(np.asarray(table.labels))[0] + 1
 
 
 def confusion(known: ArrayLike, labels: ArrayLike) -> pd.DataFrame:

@@ -37,7 +37,7 @@ def ball_overlay(result: BallsResult, plane: Plane | None = None, names: Names |
         notes.append(
             f"This is a projection of {centres.shape[1]} dimensions, so balls that overlap here may lie apart."
         )
-    if not (plane.x.direction.any() and plane.y.direction.any()):
+    if not plane.measured:
         notes.append("One axis plays no part in the distance, so the balls are flat along it.")
     notes.append(sample_note(len(rows), len(result.labels)))
     return figure(traces, plane.x.title, plane.y.title, " ".join(notes).strip())

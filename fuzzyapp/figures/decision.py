@@ -16,12 +16,11 @@ _RANKS = 20
 
 def _largest(values: Floats, count: int) -> Ints:
     """Positions of the `count` largest values, largest first."""
-    # The sample's own cut-off is never above the true one, and spares a partition of every row.
+    # The sample's own cut-off is never above the true one, and spares a sort of every row.
     sample = values[:: max(1, len(values) // (50 * count))]
-    top = np.flatnonzero(values >= np.sort(sample)[-min(count, len(sample))])
-    if len(top) > count:
-        top = np.sort(top[np.argpartition(-values[top], count)[:count]])
-    return top[np.argsort(-values[top], kind="stable")]
+    floor = np.sort(sample)[-min(count, len(sample))]
+    top = np.concatenate([np.flatnonzero(values > floor), np.flatnonzero(values == floor)[:count]])
+    return top[np.argsort(-values[top], kind="stable")[:count]]
 
 
 def decision_graph(result: PeaksResult, names: Names | None = None) -> Figure:

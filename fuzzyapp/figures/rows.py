@@ -15,9 +15,8 @@ from fuzzyapp.table import FuzzyTable
 from fuzzyapp.wording import Names, cluster_name
 
 MOST_POINTS = 10_000
-# The app paints traces with this mark on a canvas of its own. Elsewhere, as in a report, Plotly draws them:
+# The app paints the traces that are marked so on a canvas of its own. Elsewhere, as in a report, Plotly draws them:
 # in SVG, which is crisper, until there are so many points that it needs WebGL.
-_PAINTED = "painted"
 _MOST_SVG_POINTS = 1500
 _HOVER_COLUMNS = 12
 _LEGEND_ENTRIES = 12
@@ -77,7 +76,7 @@ def row_traces(result: Result, rows: Ints, positions: Floats, names: Names | Non
             {
                 "type": "scatter" if len(rows) <= _MOST_SVG_POINTS else "scattergl",
                 "mode": "markers",
-                "meta": _PAINTED,
+                "meta": {"painted": True, "table": result.table.key},
                 "name": name,
                 "legendgroup": str(cluster),
                 "showlegend": cluster < _LEGEND_ENTRIES and bool(name),
@@ -116,4 +115,4 @@ def line_trace(paths: Floats, line_colour: str, width: float = 1, **options: Any
     x, y = np.concatenate([paths, np.full((len(paths), 1, 2), np.nan)], axis=1).reshape(-1, 2).T
     line = {"color": line_colour, "width": width, "simplify": False}
     style = {"type": "scatter", "mode": "lines", "hoverinfo": "skip", "showlegend": False, "line": line}
-    return {**style, "meta": _PAINTED, "x": x, "y": y, **options}
+    return {**style, "meta": {"painted": True}, "x": x, "y": y, **options}

@@ -6,7 +6,7 @@ from fuzzyapp.arrays import Floats, Ints
 from fuzzyapp.figures.rows import by_cluster, centre_trace, drawn_rows, line_trace, row_traces
 from fuzzyapp.figures.style import INK, Figure, Trace, colour, figure
 from fuzzyapp.geometry.plane import Plane, make_plane
-from fuzzyapp.result import PeaksResult, Result
+from fuzzyapp.result import CMeansResult, PeaksResult, Result
 from fuzzyapp.sampling import sample_note, seeded_rows
 from fuzzyapp.wording import Names
 
@@ -41,7 +41,11 @@ def mean_value_scatter(
 
 
 def _centres(result: Result, plane: Plane) -> Floats:
-    return plane.positions(result.table.take(result.centres) if isinstance(result, PeaksResult) else result.prototypes)
+    if isinstance(result, PeaksResult):
+        return plane.positions(result.table.take(result.centres))
+    if isinstance(result, CMeansResult) and plane.measured:
+        return plane.place(result.centres)
+    return plane.positions(result.prototypes)
 
 
 def _box_traces(result: Result, plane: Plane, rows: Ints, alpha: float) -> list[Trace]:

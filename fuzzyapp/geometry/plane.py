@@ -40,6 +40,11 @@ class Plane:
         return np.linalg.matrix_rank(self._directions / self._lengths.clip(1e-300)) < len(self._directions)
 
     @property
+    def measured(self) -> bool:
+        """Whether the distance sees both axes, so that points of the space have a place along each."""
+        return bool(self._lengths.all())
+
+    @property
     def _directions(self) -> Floats:
         return np.column_stack([self.x.direction, self.y.direction])
 

@@ -13,6 +13,7 @@ from fuzzyapp.ui.server import plotly_route
 from fuzzyapp.ui.text import plain
 
 _SCRIPTS = Path(__file__).parent / "scripts"
+_SENT = "row_texts_sent"
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,27 @@ def _joined(parts: tuple[str, ...], ending: str) -> str:
     return "\n".join(path.read_text(encoding="utf-8") for path in paths if path.exists())
 
 
+def _without_row_texts(figure: Figure) -> tuple[Figure, list[tuple[str, list[int], list[str]]]]:
+    """Rows' hover texts are most of a figure's bytes, so the browser keeps them and is sent only the new ones."""
+    traces, texts = [], []
+    for trace in figure["data"]:
+        if (table := trace.get("meta", {}).get("table")) is not None:
+            rows, own = trace["customdata"], trace["hovertext"]
+            sent_table, sent = st.session_state.get(_SENT, (None, set()))
+            sent = sent if sent_table == table else set()
+            new = [position for position, row in enumerate(rows.tolist()) if row not in sent]
+            if new:
+                texts.append((table, rows[new].tolist(), [own[position] for position in new]))
+                st.session_state[_SENT] = table, sent | set(texts[-1][1])
+            trace = {**trace, "hovertext": None}
+        traces.append(trace)
+    return {**figure, "data": traces}, texts
+
+
+def _resend() -> None:
+    st.session_state.pop(_SENT, None)
+
+
 def chart(
     figure: Figure,
     name: str,
@@ -67,8 +89,10 @@ def chart(
         if isinstance(event, dict) and event.get("action") in handlers:
             handlers[event["action"]](Picked(list(event.get("values", [])), event.get("x"), event.get("y")))
 
+    figure, texts = _without_row_texts(figure)
     data = {
         "figure": to_json(figure),
+        "texts": texts,
         "name": name,
         "description": reading,
         "height": height,
@@ -77,5 +101,7 @@ def chart(
         "host": plotly_host(),
     }
     with st.container(gap="xxsmall"):
-        plotly_component("canvas", "chart")(key=key, data=data, height=height, on_event_change=dispatch)
+        plotly_component("canvas", "chart")(
+            key=key, data=data, height=height, on_event_change=dispatch, on_lost_change=_resend
+        )
         st.caption(plain(f"{reading} {note_of(figure)}"))

@@ -1,4 +1,4 @@
-// Paints the traces marked `meta: "painted"` on a canvas behind Plotly's axes. Plotly makes an SVG node for every
+// Paints the traces marked `meta.painted` on a canvas behind Plotly's axes. Plotly makes an SVG node for every
 // dot and box, and its WebGL is slow without a graphics card; a canvas takes ten thousand marks in a frame or two.
 
 const ARRAYS = { f4: Float32Array, f8: Float64Array, i4: Int32Array, u1: Uint8Array };
@@ -20,7 +20,7 @@ function takePainted(figure) {
   const painted = [];
   const corners = { x: [Infinity, -Infinity], y: [Infinity, -Infinity] };
   const data = figure.data.map((trace, index) => {
-    if (trace.meta !== "painted") return trace.type === "scattergl" ? { ...trace, type: "scatter" } : trace;
+    if (!trace.meta?.painted) return trace.type === "scattergl" ? { ...trace, type: "scatter" } : trace;
     const own = { ...trace, index, x: unpacked(trace.x), y: unpacked(trace.y), rows: unpacked(trace.customdata) };
     painted.push(own);
     for (const [side, ends] of Object.entries(corners)) {
@@ -101,7 +101,7 @@ function paint(canvas, plot, painted, selected) {
 function* paintedPoints(plot, painted) {
   for (const trace of shown(plot, painted)) {
     for (let i = 0; i < (trace.rows?.length ?? 0); i++) {
-      yield { x: trace.x[i], y: trace.y[i], customdata: trace.rows[i], text: trace.hovertext[i], trace };
+      yield { x: trace.x[i], y: trace.y[i], customdata: trace.rows[i], trace };
     }
   }
 }
@@ -126,10 +126,10 @@ function pointsWithin(plot, painted, range) {
 }
 
 // Hover text is parsed in a document that loads nothing, and only its text reaches the page.
-function showTip(tip, plot, point) {
-  tip.hidden = !point;
-  if (!point) return;
-  const lines = [...point.text.split("<br>"), point.trace.name].map((line) => {
+function showTip(tip, plot, point, text) {
+  tip.hidden = !text;
+  if (!text) return;
+  const lines = [...text.split("<br>"), point.trace.name].map((line) => {
     const textContent = new DOMParser().parseFromString(line, "text/html").body.textContent;
     return Object.assign(document.createElement("div"), { textContent });
   });

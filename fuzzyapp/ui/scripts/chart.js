@@ -1,6 +1,23 @@
 // One chart. Plotly.react on a lasting element keeps the zoom, which st.plotly_chart loses on every change.
 
 const charts = new WeakMap();
+// The hover texts of the latest table, which the server sends once for all charts.
+const known = (window.fuzzyappTexts ??= { table: null, texts: new Map() });
+
+function remember(batches) {
+  for (const [table, rows, texts] of batches) {
+    if (table !== known.table) Object.assign(known, { table, texts: new Map() });
+    rows.forEach((row, i) => known.texts.set(row, texts[i]));
+  }
+}
+
+function textOf(chart, point) {
+  const text = point.trace.meta.table === known.table && known.texts.get(point.customdata);
+  // Texts are lost when the run that carried them is replaced before it is shown.
+  if (!text && chart.asked !== chart.data) chart.trigger("lost", Date.now());
+  if (!text) chart.asked = chart.data;
+  return text;
+}
 
 function repaint(chart) {
   paint(chart.canvas, chart.plot, chart.plot.painted, chart.plot.selected);
@@ -40,8 +57,11 @@ function listenToMouse(chart) {
   const { plot, tip } = chart;
   // Plotly's own marks, such as the centres, lie on top and answer for themselves.
   const under = (event) => (chart.onMark ? null : pointAt(plot, plot.painted, event));
-  plot.onmousemove = (event) => showTip(tip, plot, under(event));
-  plot.onmouseleave = () => showTip(tip, plot, null);
+  plot.onmousemove = (event) => {
+    const point = under(event);
+    showTip(tip, plot, point, point && textOf(chart, point));
+  };
+  plot.onmouseleave = () => showTip(tip, plot);
   plot.onclick = (event) => {
     const point = under(event);
     // Plotly covers the page during a press and then makes a click of its own; a real one may follow it.
@@ -103,6 +123,7 @@ function mount(parentElement) {
 export default function ({ data, parentElement, setTriggerValue }) {
   const chart = charts.get(parentElement) ?? mount(parentElement);
   Object.assign(chart, { data, trigger: setTriggerValue });
+  remember(data.texts);
   chart.plot.dataset.chart = data.name;
   chart.plot.style.height = `${data.height}px`;
   chart.plot.ariaLabel = data.description;
