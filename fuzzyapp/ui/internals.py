@@ -12,7 +12,7 @@ from streamlit.web.server.starlette.starlette_websocket import _get_signed_cooki
 
 
 def stop_address_lookups() -> None:
-    """Streamlit asks outside services for the machine's address, at start and on seeing a foreign Origin."""
+    """Streamlit asks outside services for the machine's address on seeing a foreign Origin."""
     net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
 
 

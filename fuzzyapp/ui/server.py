@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import threading
+import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
@@ -102,9 +103,19 @@ class _Guard:
 @asynccontextmanager
 async def _lifespan(app: st.App) -> AsyncIterator[None]:
     threading.Thread(target=starting.warm_up, name="warm-up", daemon=True).start()
+    _announce()
     sweeper = asyncio.create_task(_sweep())
     yield
     sweeper.cancel()
+
+
+def _announce() -> None:
+    address = st.get_option("server.address")
+    host = "127.0.0.1" if address in (None, "0.0.0.0", "::") else f"[{address}]" if ":" in address else address
+    url = f"http://{host}:{st.get_option('server.port')}{_path('').rstrip('/')}/"
+    print(f"fuzzyapp is at {url} (Ctrl+C stops it)", flush=True)
+    if not st.get_option("server.headless"):
+        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
 
 async def _sweep() -> None:

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from contextlib import ExitStack
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
@@ -128,6 +129,19 @@ def test_by_default_it_listens_on_loopback_only_and_refuses_other_sites(server):
         connect(server.url.replace("http", "ws") + "/_stcore/stream", origin="http://site.example", proxy=None)
     sockets = psutil.Process(server.process.pid).net_connections()
     assert {end.ip for each in sockets for end in (each.laddr, each.raddr) if end} == {"127.0.0.1"}
+
+
+def test_it_says_where_it_is_and_opens_a_browser(tmp_path):
+    port, opened = free_port(), tmp_path / "opened"
+    settings = {"STREAMLIT_SERVER_HEADLESS": "false", "BROWSER": f"sh -c 'echo %s > {opened}'"}
+    command = [sys.executable, "-m", "streamlit", "run", "app.py", f"--server.port={port}"]
+    with listening(command, port, settings, cwd=HOME) as server:
+        for _ in range(200):
+            if fetch(server.url) == 200 and opened.exists() and opened.read_text():
+                break
+            time.sleep(0.05)
+        assert opened.read_text() == f"{server.url}/\n"
+        assert server.log.read_text() == f"fuzzyapp is at {server.url}/ (Ctrl+C stops it)\n"
 
 
 def test_a_full_server_declines_large_work_and_keeps_serving(visit):
