@@ -65,7 +65,7 @@ def _about(name: str) -> str:
 def _generator_options(session: Session, origin: Origin) -> None:
     def change(name: str, value: Any) -> None:
         latest = session.origin or origin
-        session.open(Origin(origin.name, latest.options | {name: value}), session.portable_recipe(keep_schema=False))
+        session.open(Origin(origin.name, latest.options | {name: value}), session.portable_recipe())
 
     with st.popover("Design the data", icon=":material/tune:", width="stretch", key="design", on_change="rerun") as box:
         if not box.open:

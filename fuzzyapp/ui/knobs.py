@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from fuzzyapp.errors import DataError
 from fuzzyapp.params import params_of
 from fuzzyapp.result import CMeansResult, PeaksResult, Result
 from fuzzyapp.settings import METHODS, PARAMS
@@ -27,7 +26,7 @@ def method_picker(session: Session) -> None:
     """Drawn before the clustering starts, so that long work can be left."""
     try:
         advice = session.recommendation()
-    except DataError:
+    except Exception:
         # The fit fails for the same cause, and reports it.
         advice = None
     method = session.method

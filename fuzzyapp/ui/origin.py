@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from fuzzyapp.errors import DataError
+from fuzzyapp.params import params_of
 from fuzzyapp.reading import RawFile, to_frame
 from fuzzyapp.samples import GENERATORS, SAMPLES, generate
 
@@ -22,6 +23,9 @@ class Origin:
     def __post_init__(self) -> None:
         if self.name not in SAMPLES and self.name not in GENERATORS:
             raise DataError(f"There is no sample or generator named {self.name!r:.80}.")
+        known = [*params_of(GENERATORS[self.name].options), "seed"] if self.name in GENERATORS else []
+        if unknown := [name for name in self.options if name not in known]:
+            raise DataError(f"{self.title} has no option {unknown[0]!r:.80}.")
 
     @property
     def title(self) -> str:

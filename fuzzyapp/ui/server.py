@@ -1,7 +1,6 @@
 """What surrounds the pages: routes, the guard on every request, the warm-up and the sweeping of memory."""
 
 import asyncio
-import logging
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
@@ -21,8 +20,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from fuzzyapp import limits
 from fuzzyapp.ui import internals, memory, sign_in, starting
+from fuzzyapp.ui.text import message_of, show_error
 
-_log = logging.getLogger("fuzzyapp")
 # The browser may talk to this server and to nothing else. Plotly's WebGL needs eval.
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'",
@@ -42,7 +41,7 @@ def options() -> dict[str, Any]:
         "middleware": [Middleware(_Guard)],
         "lifespan": _lifespan,
         "secrets": sign_in.secrets(),
-        "on_script_error": _internal_error,
+        "on_script_error": _show_error,
     }
 
 
@@ -125,17 +124,6 @@ async def _sweep() -> None:
         memory.give_back()
 
 
-def _internal_error(error: Exception) -> bool:
-    from fuzzyapp.errors import DataError
-    from fuzzyapp.ui.text import show_error
-
-    if isinstance(error, DataError):
-        show_error(str(error))
-    elif isinstance(error, MemoryError):
-        show_error(memory.BUSY)
-    else:
-        _log.error("A page failed", exc_info=error)
-        show_error(
-            "Something went wrong inside fuzzyapp. Your data and settings are kept; the server's log has the cause."
-        )
+def _show_error(error: Exception) -> bool:
+    show_error(message_of(error))
     return True

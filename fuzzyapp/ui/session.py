@@ -17,12 +17,12 @@ from fuzzyapp.result import Result
 from fuzzyapp.table import FuzzyTable
 from fuzzyapp.ui.memory import CACHE, SHARED
 from fuzzyapp.ui.origin import OPENING, Origin
+from fuzzyapp.ui.text import message_of
 
-# Parameters that point into one table or are measured in its distances.
-_OF_THE_TABLE = ("centres", "cutoff", "weights")
+# These change the unit that L* is measured in.
 _RESCALING = {"published", "scaling"}
 # A renamed cluster keeps its name while it keeps this share of its rows, and they make up this share of it.
-_SAME_CLUSTER = 0.7
+_SAME_CLUSTER = 0.6
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,8 @@ class Draft:
     source: RawFile | Origin
     recipe: Recipe
     origin: Origin | None = None
+    edited: bool = False
+    """Whether it is the data in use, read another way."""
     error: str = ""
 
 
@@ -56,7 +58,8 @@ class Session:
     @property
     def owner(self) -> str:
         """Whose cache the work goes in. A class shares the work on samples; a user's own data is never shared."""
-        return self.private if (self.draft or self).origin is None else SHARED
+        own = self.origin is None or (self.draft is not None and self.draft.origin is None)
+        return self.private if own else SHARED
 
     @property
     def title(self) -> str:
@@ -93,6 +96,9 @@ class Session:
         if self._own_data is not None:
             self.open(*self._own_data)
 
+    def retry_draft(self) -> None:
+        self.draft = self.draft and replace(self.draft, error="")
+
     def discard_draft(self) -> None:
         self.draft = None
 
@@ -107,36 +113,46 @@ class Session:
         if self.draft is not None and isinstance(self.draft.source, RawFile):
             self.draft = replace(self.draft, recipe=replace(self.draft.recipe, schema=schema), error="")
         else:
-            self.draft = Draft(self.file, replace(self.portable_recipe(), schema=schema), self.origin)
+            self.draft = Draft(self.file, replace(self.recipe, schema=schema), self.origin, edited=True)
 
     def apply(self, recipe: Recipe) -> None:
         """Use a saved recipe on the data in use."""
         self.draft = Draft(self.file, recipe, self.origin)
 
-    def portable_recipe(self, keep_schema: bool = True) -> Recipe:
-        """The recipe without what only makes sense for the table as it is now."""
-        recipe = self.recipe.with_values(**dict.fromkeys(_OF_THE_TABLE))
-        schema = recipe.schema if keep_schema else Schema()
-        return replace(recipe, schema=schema, cluster_names={}, view={**recipe.view, "row": None})
+    def portable_recipe(self) -> Recipe:
+        """The method, knobs and view, for data that is drawn afresh."""
+        return replace(_for_other_rows(self.recipe).with_values(weights=None, cutoff=None), schema=Schema())
 
     def settle(self) -> None:
         """Read the draft, and adopt it if that works."""
         if (draft := self.draft) is None or draft.error:
             return
         try:
-            file = draft.source.file() if isinstance(draft.source, Origin) else draft.source
-            table = draft.recipe.read(file)
-        except DataError as error:
-            self.draft = replace(draft, error=str(error))
+            with CACHE.active(self.private if draft.origin is None else SHARED):
+                file = draft.source.file() if isinstance(draft.source, Origin) else draft.source
+                table = draft.recipe.read(file)
+        except Exception as error:
+            if self.draft is draft:
+                self.draft = replace(draft, error=message_of(error))
             return
         # A newer run may have asked for something else meanwhile.
         if self.draft is draft:
-            if draft.origin is None:
-                self._own_data = None
-            elif self.origin is None:
-                self._own_data = self.file, self.recipe
-            self.file, self.origin, self.recipe, self._table = file, draft.origin, draft.recipe, table
-            self.draft, self._named, self._advice, self.kept = None, None, None, {}
+            self._adopt(draft, file, table)
+
+    def _adopt(self, draft: Draft, file: RawFile, table: FuzzyTable) -> None:
+        recipe = draft.recipe
+        same_rows = draft.edited and len(table) == len(self.table())
+        if draft.edited:
+            weights = {name: weight for name, weight in (recipe.value("weights") or {}).items() if name in table}
+            recipe = (recipe if same_rows else _for_other_rows(recipe)).with_values(weights=weights)
+        if draft.origin is None:
+            self._own_data = None
+        elif self.origin is None:
+            self._own_data = self.file, self.recipe
+        self.file, self.origin, self.recipe, self._table = file, draft.origin, recipe, table
+        self.draft, self._advice, self.kept = None, None, {}
+        if not same_rows:
+            self._named = None
 
     def table(self) -> FuzzyTable:
         if self._table is None:
@@ -190,6 +206,12 @@ class Session:
     def names(self) -> dict[int, str]:
         return self.recipe.cluster_names
 
+    @property
+    def resting_names(self) -> list[str]:
+        """Names whose rows no longer form a cluster."""
+        given = {} if self._named is None else self._named[1]
+        return [name for name in given.values() if name not in self.names.values()]
+
     def rename(self, names: dict[int, str]) -> None:
         """Name the clusters of the result on screen."""
         self.recipe = replace(self.recipe, cluster_names={cluster: name for cluster, name in names.items() if name})
@@ -209,6 +231,10 @@ class Session:
                 if shared[heir] >= _SAME_CLUSTER * max(shared.sum(), result.sizes[heir], 1):
                     names[heir] = name
         self.recipe = replace(self.recipe, cluster_names=names)
+
+
+def _for_other_rows(recipe: Recipe) -> Recipe:
+    return replace(recipe.with_values(centres=None), cluster_names={}, view={**recipe.view, "row": None})
 
 
 def current() -> Session:

@@ -9,11 +9,13 @@ from fuzzyapp.ui.link import link_button
 from fuzzyapp.ui.session import Session
 from fuzzyapp.ui.text import plain, show_notes
 from fuzzyapp.ui.widgets import download
-from fuzzyapp.wording import counted
+from fuzzyapp.wording import counted, joined
 
 
 def summary(session: Session, result: Result) -> None:
     names, notes = session.names, result.notes
+    if resting := joined([f"'{name}'" for name in session.resting_names]):
+        notes = (f"The rows named {resting} no longer form a cluster; a name returns when they do.", *notes)
     with st.container(gap=None):
         with st.container(horizontal=True, vertical_alignment="center", gap="small"):
             found = f"{counted(result.n_clusters, 'cluster')} in {counted(len(result.labels), 'row')}"

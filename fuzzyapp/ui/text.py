@@ -3,6 +3,7 @@
 `st.text`, `st.code`, `st.dataframe` and the options of select boxes are inert already.
 """
 
+import logging
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from fuzzyapp.errors import DataError
+from fuzzyapp.ui.memory import BUSY
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Addresses, :shortcodes: and arrows are rewritten after Markdown is parsed, so escaping cannot stop them.
@@ -20,6 +22,16 @@ _WORD_JOINER = "\u2060"
 def plain(text: str) -> str:
     """Markdown that shows `text` as it is, on one line."""
     return _PUNCTUATION.sub(r"\\\g<0>", _REWRITTEN.sub(_WORD_JOINER, " ".join(text.split())))
+
+
+def message_of(error: Exception) -> str:
+    """What the user is told. The cause of an error of our own goes to the log, never to the browser."""
+    if isinstance(error, DataError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return BUSY
+    logging.getLogger("fuzzyapp").error("Internal error", exc_info=error)
+    return "Something went wrong inside fuzzyapp. Your data and settings are kept; the server's log has the cause."
 
 
 def show_error(message: str) -> None:

@@ -2,21 +2,19 @@
 
 import streamlit as st
 
-from fuzzyapp.errors import DataError
 from fuzzyapp.reading import RawFile
 from fuzzyapp.ui import knobs, link
 from fuzzyapp.ui.data_picker import data_picker
-from fuzzyapp.ui.memory import CACHE
+from fuzzyapp.ui.memory import BUSY
 from fuzzyapp.ui.session import Session, current
-from fuzzyapp.ui.text import show_error
+from fuzzyapp.ui.text import message_of, show_error
 
 
 def start() -> Session:
     """The session, with any data that a link or a widget asked for."""
     session = current()
     link.follow(session)
-    with CACHE.active(session.owner):
-        session.settle()
+    session.settle()
     return session
 
 
@@ -35,8 +33,9 @@ def prepare(session: Session, needs: str) -> bool:
             knobs.method_picker(session)
             try:
                 result = session.result()
-            except DataError as error:
-                messages.append(str(error))
+            except Exception as error:
+                # The knobs are drawn whatever happened, so that the one at fault can be turned back.
+                messages.append(message_of(error))
             knobs.method_knobs(session, result)
     failed = session.draft is not None and needs == "result"
     if messages or failed:
@@ -54,8 +53,11 @@ def _failed_draft(session: Session) -> None:
     assert session.draft is not None
     source = session.draft.source
     is_file = isinstance(source, RawFile)
-    show_error(f"{source.name} was not opened. {session.draft.error}")
+    outcome = "The change to how it is read was not applied" if source is session.file else "It was not opened"
+    show_error(f"{source.name}: {session.draft.error} {outcome}.")
     with st.container(horizontal=True, vertical_alignment="center"):
-        if is_file:
+        if session.draft.error == BUSY:
+            st.button("Try again", on_click=session.retry_draft)
+        elif is_file:
             st.page_link("pages/data.py", label="Mend it on the Data page", icon=":material/build:")
         st.button("Keep the data shown", on_click=session.discard_draft, type="tertiary")
