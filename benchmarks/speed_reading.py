@@ -15,11 +15,12 @@ from timing import Row, timed
 
 from fuzzyapp.reading import read_table
 
+# Not `getrusage`, whose peak a child inherits from this process.
 _PEAK = """
-import resource, sys
+import sys
 from fuzzyapp.reading import read_table
 read_table(sys.argv[1])
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // (2**20 if sys.platform == "darwin" else 2**10))
+print(int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) // 1024)
 """
 
 
@@ -45,7 +46,7 @@ def _against_pandas(rows: int, columns: int, cells: bool, target: float | None) 
         seconds, same = timed(lambda: np.array_equal(read_table(path).columns[-1].values, values))
         peer_seconds, _ = timed(lambda: len(pd.read_csv(path)))
         check = "the same values" if same else "DIFFERENT VALUES"
-        if target is not None and sys.platform != "win32":
+        if target is not None and sys.platform == "linux":
             peak = subprocess.run([sys.executable, "-c", _PEAK, path], capture_output=True, text=True, check=True)
             check += f"; {path.stat().st_size // 2**20} MB file, peak {peak.stdout.strip()} MB"
     work = f"Reading {rows:,} rows of {columns:,} triangles, as {'cells' if cells else 'columns'}"

@@ -61,6 +61,7 @@ SAVED = {
     "title": "Prices, 2024\n\n" + CSV,
     "padded title": "Prices,,,,\nMade on,2024-01-31,,,\n,,,,\n" + CSV,
     "comments": "# one, two\n# three\n" + CSV,
+    "a comment as wide as the header": "# a, b, c, d, e\n" + CSV,
     "empty rows": "\n" + CSV.replace("\n", "\n\n,,,,\n"),
     "empty columns": "".join(f",{line},,\n" for line in CSV.splitlines()),
     "trailing delimiter": HEADER + "\n" + BODY.replace("\n", ",\n"),

@@ -13,9 +13,10 @@ from hypothesis import strategies as st
 from fuzzyapp.columns import Numbers, Sets
 from fuzzyapp.errors import DataError
 from fuzzyapp.export import csv_bytes, workbook_bytes
-from fuzzyapp.reading import SCALES, RawFile, Schema, examine, read_table, to_frame
+from fuzzyapp.reading import SCALES, Field, RawFile, Schema, examine, read_table, to_frame
 from fuzzyapp.reading.overview import columns_frame
 from fuzzyapp.reading.writing import template_frame
+from fuzzyapp.recipe import Recipe
 from fuzzyapp.table import FuzzyTable
 from tests.tables import QUALITY, every_kind
 
@@ -147,7 +148,7 @@ def assert_sound(reading):
 @searching
 @given(st.lists(TEXTS, min_size=1, max_size=6), st.sampled_from([None, *every_kind().kinds.values()]), st.booleans())
 def test_any_cell_text(texts, kind, lenient):
-    schema = Schema.from_plain({"fields": [{"name": "x", "kind": kind}], "bad_as_missing": lenient})
+    schema = Schema((Field("x", kind=kind),), bad_as_missing=lenient)
     assert_sound(examine(pd.DataFrame({"x": texts}), schema))
 
 
@@ -209,4 +210,4 @@ SCHEMAS = st.fixed_dictionaries(
 @given(SCHEMAS, st.dictionaries(st.sampled_from(Schema.__match_args__), JUNK | st.integers(0, 5), max_size=1))
 def test_any_schema(plain, damage):
     with suppress(DataError):
-        assert_sound(examine(TEMPLATE, Schema.from_plain(plain | damage)))
+        assert_sound(examine(TEMPLATE, Recipe.from_plain({"schema": plain | damage}).schema))

@@ -1,8 +1,5 @@
 """What is guessed, what is asked, what is reported, and how a user overrides it."""
 
-import json
-
-import msgspec
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,6 +11,7 @@ from fuzzyapp.export import csv_bytes, rows_frame
 from fuzzyapp.methods import fit
 from fuzzyapp.reading import Correction, RawFile, Schema, Tolerance, examine, grid, read_like, read_table
 from fuzzyapp.reading.options import paired, ungrouped
+from fuzzyapp.recipe import Recipe
 from fuzzyapp.settings import make_settings
 from tests.tables import every_kind
 
@@ -99,6 +97,8 @@ def test_columns_that_only_look_like_groups(lines):
         (["Very_Low", "HIGH"], "linguistic", "high"),
         (["Agree", "Neither agree nor disagree"], "linguistic", "neutral"),
         (["VL", "M", "VH"], "linguistic", "very high"),
+        (["Low", "High", "Medium", "None"], "linguistic", "none"),
+        (["good", "poor", "good", "None"], "category", "None"),
         (["M", "F", "F"], "category", "F"),
         (["1 - Strongly disagree", "Agree (4)"], "linguistic", "agree"),
         (["(1, 2, 3, 4; 1)", "(2, 3, 4, 5; 1)"], "trapezoidal", "(2, 3, 4, 5)"),
@@ -121,6 +121,14 @@ def test_names_dates_and_running_numbers_are_not_features():
     assert list(table.kinds) == ["x"]
     assert "n1" in read("n1|day|town|shop_id|x", *lines, features=["n1"])
     assert read("n1|day|town|shop_id|x", *lines, names="town").names[0] == "city0"
+
+
+def test_a_form_export_is_named_by_its_respondents_and_its_remarks_are_left_out():
+    remarks = ["Too long", "Fine", "More breaks please", *[""] * 9]
+    lines = [f"2024-01-{row + 10} 10:00|R{row}|{row % 4}|{text}" for row, text in enumerate(remarks)]
+    table = read("Timestamp|Who|x|Comments", *lines)
+    assert (list(table.kinds), table.names[0]) == (["x"], "R0")
+    assert table.notes[0] == "Column 'Who' names the rows and is not clustered."
 
 
 def test_a_numeric_frame_keeps_every_feature():
@@ -189,6 +197,7 @@ def test_a_reversed_interval_is_turned_round_with_a_note():
         (("x", "N(1, 1)", "N(1, -1)"), "negative"),
         (("x", "N(1, 1)", "N(2, 1)", "[1, 2]"), "is not a Gaussian"),
         (("x", "1", "12,x", "3", "4"), "Row 3, column 'x': '12,x'"),
+        (("x", "5%", "7", "0", "9%"), "'7' is unlike the others"),
         (("x", "2 kg", "3 kg", "300 g"), "'300 g'"),
         (("x", "20-30", "2027-03-05", "15-40"), "is a date; a spreadsheet"),
         (("x", *["low", "medium", "high"] * 4, "hihg"), "'hihg' is not a word of the scale"),
@@ -315,7 +324,7 @@ def test_raters_are_averaged_alike_from_rows_and_from_columns():
 def test_a_saved_schema_repeats_the_reading_and_suits_a_like_file():
     lines = "id|x|y|q|t", "a|1.5|4|low|1", "b|2|5|high|2"
     table = read(*lines, label="t", tolerances={"y": "10%"})
-    schema = Schema.from_plain(json.loads(json.dumps(msgspec.to_builtins(table.source.schema))))
+    schema = Recipe.from_json(Recipe(table.source.schema).to_json()).schema
     assert read(*lines, schema=schema).key == table.key
     other = read("Title", "", "q;t;x;y", "high;1;2,5 - 3;4", "high;2;1;5", schema=schema)
     assert (other["x"].texts()[0], other["q"].scale, other.labels.tolist()) == ("[2.5, 3]", table["q"].scale, [1, 2])

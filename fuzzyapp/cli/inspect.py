@@ -47,7 +47,7 @@ def _report(name: str, reading: Reading) -> list[str]:
     frame = columns_frame(reading, reading.schema.fields).astype("str").fillna("")
     frame["First value"] = frame["First value"].str.slice(0, _WIDEST_CELL)
     rows = [list(frame.columns), *frame.to_numpy().tolist()]
-    widths = [min(max(map(len, column)), _WIDEST_CELL) for column in zip(*rows, strict=True)]
+    widths = [min(max(map(len, column)), 2 * _WIDEST_CELL) for column in zip(*rows, strict=True)]
     lines = [f"{name}: {headline(reading)}", ""]
     lines += ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     problems = list(map(str, reading.problems(_MOST_PROBLEMS)))

@@ -8,7 +8,7 @@ from fuzzyapp.arrays import Floats, Ints
 from fuzzyapp.columns import Column, Numbers, Scale, Sets
 from fuzzyapp.figures.style import PALETTE, Figure, axis, colour, figure, plain
 
-_SKETCH_ROWS = 24
+_SKETCH_ROWS = 12
 _SKETCH_BARS = 24
 _WIDTH, _HEIGHT = 140, 28
 _GAUSSIAN_GRADES = (0, 0.05, 0.15, 0.35, 0.6, 0.85, 0.96, 1)

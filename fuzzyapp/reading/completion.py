@@ -13,7 +13,7 @@ from fuzzyapp.errors import DataError
 from fuzzyapp.reading import notation
 from fuzzyapp.reading.grid import Cells, Grid
 from fuzzyapp.reading.groups import find_groups
-from fuzzyapp.reading.guess import guess_field, number_kind
+from fuzzyapp.reading.guess import DATES, guess_field, number_kind
 from fuzzyapp.reading.marks import Marks
 from fuzzyapp.reading.notation import Form
 from fuzzyapp.reading.scales import closest_scale, word_key, word_positions
@@ -50,11 +50,12 @@ def complete_schema(grid: Grid, schema: Schema) -> Schema:
 
 
 def _rank(field: Field, given: list[str]) -> tuple[bool, ...]:
-    """The user's choice comes first, then `id`, then words, which tell a reader more than numbers."""
+    """The user's choice comes first, then `id`, then words, which tell a reader more than dates or numbers."""
     return (
         field.name not in given,
         field.name.casefold() != "id",
         field.kind == "crisp",
+        field.reason == DATES,
         "name" not in field.name.lower(),
     )
 
@@ -137,7 +138,7 @@ def _grown(kind: Kind, found: Scan) -> Kind | None:
 
 
 def _words(cells: Cells) -> list[str]:
-    return [word for word in distinct_texts(cells.sample)[0][:50] if not notation.is_missing(word)]
+    return [word for word in distinct_texts(cells.sample)[0][:50] if not notation.is_no_answer(word)]
 
 
 def _share_scales(fields: list[Field], unknown: list[int], grid: Grid) -> None:

@@ -100,7 +100,7 @@ def _sets(columns: Sequence[Cells], numbers: Sampler, marks: Marks) -> Iterator[
             grades = values[np.nan_to_num(values) != 0]
             if len(grades) == 0 or np.mean((grades > 0) & (grades <= 1)) > 0.6:
                 sources = tuple(cells.heading for cells in parts.values())
-                reason = f"{len(parts)} columns of grades, each headed by an element in brackets."
+                reason = f"{len(parts)} columns of grades, one for each element."
                 yield Field(stem, sources, "set", elements=tuple(parts), reason=reason)
 
 

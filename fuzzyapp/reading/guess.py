@@ -18,6 +18,7 @@ from fuzzyapp.reading.scales import closest_scale, word_key, word_positions
 from fuzzyapp.reading.scan import Scan, remembered_scan
 from fuzzyapp.reading.schema import Field
 
+DATES = "Dates or times, which are not clustered."
 _ID = re.compile(r"(?i:^|.*[ ._-])(?i:id|uuid)|.*[a-z](?:Id|ID)|(?i:id[ ._-].*)")
 _NAME_LIKE = re.compile(
     r"(?i)|#|.*\bnames?|.*_name|index|idx|key|code|n[or]\.?|num|number|s\.? ?no\.?|row(?:names|id)?|case|obs"
@@ -36,6 +37,11 @@ _COUNTED_DATE = re.compile(rf"{_DATE.pattern}|(?:[2-5]\d{{4}}|(?:19|20)\d{{6}}|1
 _NUMBERS_IN_BRACKETS = re.compile(r"[\[(][^A-Za-z]*\d[,;][^A-Za-z]*[\])]")
 # Fewer rows than this can differ, or count up, by chance.
 _TELLING_ROWS = 8
+
+
+def says_names(heading: str) -> bool:
+    """Whether a user would expect a column so headed to name the rows."""
+    return bool(_ID.fullmatch(heading) or _NAME_LIKE.fullmatch(heading))
 
 
 def guess_field(field: Field, cells: Cells, marks: Marks) -> Field:
@@ -67,7 +73,7 @@ def _by_content(field: Field, cells: Cells, sample: Cells, marks: Marks) -> Fiel
     first = [text for text in sample.part(0, 40) if not notation.is_missing(text)]
     dates = _COUNTED_DATE if _DATE_HEADING.search(cells.written) else _DATE
     if first and 10 * sum(bool(dates.fullmatch(text.strip())) for text in first) > 7 * len(first):
-        return replace(field, kind="category", role="name", reason="Dates or times, which are not clustered.")
+        return replace(field, kind="category", role="name", reason=DATES)
     found = remembered_scan(sample, written)
     if found.counts[Form.MISSING] == len(sample):
         return replace(field, kind="crisp", role="ignored", reason="The column is empty.")
@@ -79,6 +85,12 @@ def _by_content(field: Field, cells: Cells, sample: Cells, marks: Marks) -> Fiel
     if found.present != {Form.CRISP} or cells.is_text:
         found = remembered_scan(cells, written)
     kind, reason = number_kind(found)
+    if (
+        kind == "crisp"
+        and len(codes := set(found.numbers[:200, 0][found.forms[:200] == Form.CRISP].tolist())) >= 3
+        and codes <= set(range(8))
+    ):
+        reason = "Small whole numbers. If they are codes, give them a scale."
     kind = kind or ("triangular" if field.spreads else None)
     return replace(field, kind=kind, role="feature", reason=reason)
 
@@ -179,13 +191,15 @@ def _by_words(field: Field, cells: Cells, sample: Cells, leading: bool) -> Field
     hinted = leading or _NAME_LIKE.fullmatch(cells.written) or len(cells) > 4
     if (len(counts) == len(cells) > 1 and hinted) or (share >= 0.9 and count >= max(_TELLING_ROWS, len(cells) / 10)):
         return replace(field, role="name", reason="Text that differs from row to row.")
+    if share >= 0.9 and 3 <= len(counts) < len(sample) / 3:
+        return replace(field, role="ignored", reason="A few remarks, all different.")
     if count > min(limits.SET_ELEMENTS.value, limits.CELLS.value / 4 / len(cells)) or (count > 30 and share > 0.5):
         return replace(field, role="name", reason=f"{count:,} different texts, too many for a category.")
-    return replace(field, role="feature", reason="Text that is on no built-in scale.")
+    return replace(field, role="feature", reason="Text. If it has an order, give it a scale of words.")
 
 
 def _scale_of(counts: dict[str, int]) -> Scale | None:
-    words = [word for word in counts if not notation.is_missing(word)]
+    words = [word for word in counts if not notation.is_no_answer(word)]
     scale, strangers = closest_scale(words)
     steps = {word_positions(scale)[word_key(word)] for word in words if word not in strangers}
     # M and F, or M and L, are more often sexes and sizes than grades.

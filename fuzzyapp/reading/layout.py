@@ -61,13 +61,14 @@ def _title_rows(rows: list[Row], gaps: list[bool], numeric: list[int], usual: in
     lead = list(range(start + header_is_start))
     # A title is set off by an empty line, or has fewer cells than the header.
     block = max((i for i in lead if gaps[i] and _filled(rows[i]) >= _filled(rows[0])), default=0)
-    lead = [i for i in lead[block:] if not rows[i][0].startswith("# ") or _filled(rows[i]) >= usual]
+    # A comment is the header only where there is no other, as NumPy writes it.
+    lead = [i for i in lead[block:] if not rows[i][0].startswith("# ") or (i == lead[-1] and _filled(rows[i]) >= usual)]
     if not lead:
         return start
     header = max(lead, key=lambda i: min(_filled(rows[i]), max(usual - 1, 2)))
     if _filled(rows[header]) == 1 and len(rows[0]) > 4:
         return start
-    if header > 0 and not gaps[header] and _spans(rows[header - 1], rows[header]):
+    if header - 1 in lead and not gaps[header] and _spans(rows[header - 1], rows[header]):
         return header - 1
     return header
 

@@ -74,9 +74,14 @@ def plain(text: str) -> str:
 
 
 def is_missing(text: str) -> bool:
-    """Whether the text stands for no value, where a number or a word of a scale is expected."""
+    """Whether the text stands for no value where a number is expected."""
     text = plain(text)
     return text in NO_WORD or text.casefold() in _NO_NUMBER
+
+
+def is_no_answer(text: str) -> bool:
+    """Among the words of a scale, "N/A" is missing but "None" is an answer."""
+    return is_missing(text) and plain(text).casefold() not in ("none", "nil")
 
 
 def parse_number(text: str, decimal: Mark) -> float | None:

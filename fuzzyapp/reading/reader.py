@@ -20,7 +20,9 @@ from fuzzyapp.reading import prepare
 from fuzzyapp.reading.completion import complete_schema
 from fuzzyapp.reading.files import RawFile
 from fuzzyapp.reading.grid import Grid, corrected, load_grid
+from fuzzyapp.reading.guess import says_names
 from fuzzyapp.reading.marks import Marks
+from fuzzyapp.reading.notation import Form, parse_cell
 from fuzzyapp.reading.parse import parse_field, question_for
 from fuzzyapp.reading.parsed import Finding, Parsed, Question
 from fuzzyapp.reading.schema import Field, Schema
@@ -88,6 +90,8 @@ def _described(grid: Grid, owner: Field, finding: Finding) -> Iterator[Problem]:
         text = grid.columns[finding.heading].text(row)
         if owner.kind == "interval" and _RANGE_AS_DATE.fullmatch(text):
             what = "is a date; a spreadsheet may have made it from a range such as 3-5"
+        elif what == "is not a number" and parse_cell(text, owner.decimal or ".").form == Form.CRISP:
+            what = "is unlike the others in having or lacking a percent sign"
         yield Problem(row, grid.line(row), finding.heading, text, what)
 
 
@@ -250,9 +254,18 @@ def _shared_labels(labels: np.ndarray, groups: Ints) -> np.ndarray | None:
 def _notes(reading: Reading, grid: Grid) -> Iterator[str]:
     yield from grid.notes
     fields = reading.schema.fields
+    for each in fields:
+        heading = each.sources[0]
+        if (
+            each.role == "name"
+            and each.reason
+            and heading != grid.index
+            and not says_names(grid.columns[heading].written)
+        ):
+            yield f"Column '{each.name}' names the rows and is not clustered."
     if left := [f"'{each.name}'" for each in fields if each.role == "ignored" and each.reason]:
         more = f" and {len(left) - 6:,} more" if len(left) > 6 else ""
-        yield f"Not clustered, as names, dates, results or empty columns: {', '.join(left[:6])}{more}."
+        yield f"Not clustered, as names, dates, remarks, results or empty columns: {', '.join(left[:6])}{more}."
     findings = [
         (each, finding, ending)
         for each in fields

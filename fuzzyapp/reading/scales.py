@@ -64,6 +64,9 @@ SCALES = {
             "poor, fair, good, very good, excellent",
             "very poor, poor, average, good, excellent",
             "very dissatisfied, dissatisfied, neutral, satisfied, very satisfied",
+            "none, low, medium, high",
+            "none, low, medium, high, very high",
+            "none, mild, moderate, severe",
             "never, rarely, sometimes, often, always",
         ],
     )

@@ -101,6 +101,7 @@ def _scan_text(cells: Cells, notation: Notation, forms: Ints, numbers: Floats) -
             break
         row = int(waiting[(tried - 1) * len(waiting) // _MODELS])
     waiting = np.flatnonzero(forms == WAITING)
+    percent = np.zeros(len(texts), bool)
     for start in range(0, len(waiting), _MANY):
         rows = waiting[start : start + _MANY]
         block = texts.slice(rows[0], rows[-1] - rows[0] + 1).take(rows - rows[0])
@@ -110,8 +111,15 @@ def _scan_text(cells: Cells, notation: Notation, forms: Ints, numbers: Floats) -
         codes = distinct.indices.to_numpy()
         forms[rows] = np.array([cell.form for cell in found], np.uint8)[codes]
         numbers[:, rows] = np.array([(*cell.numbers, *_BLANKS)[: len(numbers)] for cell in found])[codes].T
+        percent[rows] = pc.match_substring(distinct.dictionary, "%").to_numpy(zero_copy_only=False)[codes]
         if start:
             progress.report(start / len(waiting))
+    if percent.any():
+        # Beside 5%, a bare 7 was hardly meant as 700%. The rarer way of writing is reported.
+        crisp = forms == Form.CRISP
+        shares, bare = crisp & percent, crisp & ~percent & (np.abs(numbers[0]) > 1)
+        odd = bare if bare.sum() <= shares.sum() else shares
+        forms[odd], numbers[:, odd] = Form.BAD, np.nan
     return numbers
 
 

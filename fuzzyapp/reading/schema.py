@@ -3,9 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self
-
-import msgspec
+from typing import Literal, Self
 
 from fuzzyapp import limits
 from fuzzyapp.columns import Kind, Scale
@@ -146,14 +144,6 @@ class Schema:
             raise DataError(f"The rows to skip must number from 0 to {limits.ROWS.value:,}.")
         if self.delimiter is not None and self.delimiter not in (*",;\t| :", ""):
             raise DataError("The delimiter must be a comma, semicolon, tab, bar, colon or space, or empty for none.")
-
-    @classmethod
-    def from_plain(cls, plain: Any) -> Self:
-        """A schema from decoded JSON, which need not be trusted."""
-        try:
-            return msgspec.convert(plain, cls)
-        except (msgspec.ValidationError, UnicodeError) as error:
-            raise DataError(f"The schema is not valid: {error}") from error
 
     def with_fields(self, fields: Iterable[Field]) -> Self:
         """`fields` take the place of those that read any of the same columns."""

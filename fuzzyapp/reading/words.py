@@ -54,7 +54,7 @@ def parse_words(field: Field, cells: Cells, missing: tuple[str, ...]) -> Parsed:
     def position(text: str) -> int:
         if (found := positions.get(word_key(text))) is not None:
             return found
-        if text in missing or notation.is_missing(text):
+        if text in missing or notation.is_no_answer(text):
             return _MISSING
         code = notation.parse_number(notation.plain(text), field.decimal or ".")
         if code is None or field.first_code is None or code % 1:

@@ -14,12 +14,11 @@ from fuzzyapp.reading.options import changed, paired, ungrouped
 from fuzzyapp.reading.overview import ROLE_TITLES, columns_frame
 from fuzzyapp.reading.schema import kinds_for
 from fuzzyapp.ui.data_editing import Editor
-from fuzzyapp.ui.text import show_notes
+from fuzzyapp.ui.text import plain, show_notes
 from fuzzyapp.ui.widgets import bound
-from fuzzyapp.wording import counted
 
 _MOST_SKETCHES = 1000
-_ROWS_IN_VIEW = 11
+_ROWS_IN_VIEW = 10
 _ROW_HEIGHT = 36
 _TWO_COLUMN_KINDS = {"interval": "interval (low, high)", "triangular": "triangular (centre, spread)"}
 
@@ -46,10 +45,12 @@ def columns_tab(editor: Editor) -> None:
     bar = st.container(horizontal=True, vertical_alignment="bottom")
     wanted = bar.text_input("Find", key=f"data_find_{editor.file.key}", placeholder="name, kind or role", width=150)
     fields, frame = _listing(editor.file, editor.chosen, wanted.strip().casefold())
+    # The line between keeps the list's own toolbar off the buttons.
+    hint = st.empty()
     ticked = st.dataframe(
         frame,
-        # The ticks last for as long as the list holds the same columns.
-        key=f"data_columns_{key_of(editor.file, [field.sources for field in fields])}",
+        # Each change clears the ticks, so that the next one cannot reach a column by oversight.
+        key=f"data_columns_{key_of(editor.file, editor.chosen, wanted)}",
         on_select="rerun",
         selection_mode="multi-row",
         hide_index=True,
@@ -57,6 +58,7 @@ def columns_tab(editor: Editor) -> None:
         row_height=_ROW_HEIGHT,
         height=_ROW_HEIGHT * min(max(len(fields), 1), _ROWS_IN_VIEW) + 33,
         column_config={
+            "Column": st.column_config.TextColumn(width=170 if any(len(f.name) > 24 for f in fields) else None),
             "Values": st.column_config.ImageColumn(width=150),
             "First value": st.column_config.TextColumn(width=130),
         },
@@ -66,8 +68,12 @@ def columns_tab(editor: Editor) -> None:
         _role_and_kind(editor, chosen)
         _grouping(editor, chosen, [fields[row] for row in ticked if row < len(fields)])
         _details(editor, chosen)
-    st.caption(
-        f"{counted(len(chosen), 'column')} ticked."
+    hint.caption(
+        plain(
+            f"{chosen[0].name}: {frame['Why'].iloc[ticked[0]]}"
+            if len(chosen) == 1
+            else f"{len(chosen):,} columns ticked."
+        )
         if chosen
         else "Tick one column or many to change them. "
         "Values shows some rows as membership functions, or a set's mean grades."

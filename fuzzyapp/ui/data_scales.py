@@ -35,20 +35,20 @@ def _starting_scales(reading: Reading) -> dict[str, Scale]:
 
 
 def _suited(reading: Reading, scale: Scale, start: Scale) -> list[str]:
-    """The columns that have the starting scale, or whose words or codes all fit the edited one."""
-    known, suited = word_positions(scale), []
+    """The columns whose words are all on the scale; failing those, the columns that may hold its codes."""
+    known, worded, coded = word_positions(scale), [], []
     for name, parsed in reading.parsed.items():
         column = parsed.column
         if isinstance(column, Sets):
-            fits = column.kind == "category" and all(word_key(element) in known for element in column.elements)
+            if column.kind == "category" and all(word_key(element) in known for element in column.elements):
+                worded.append(name)
         elif column.kind == "crisp":
             codes = column.values[:2000][~column.missing[:2000]]
-            fits = len(codes) > 0 and bool(np.isin(codes, range(len(scale.words) + 1)).all()) and codes.max() > 1
-        else:
-            fits = column.scale == start
-        if fits:
-            suited.append(name)
-    return suited
+            if len(codes) and np.isin(codes, range(len(scale.words) + 1)).all() and codes.max() > 1:
+                coded.append(name)
+        elif column.scale == start and scale != start and set(start.words) <= set(scale.words):
+            worded.append(name)
+    return worded or coded
 
 
 def words_tab(editor: Editor) -> None:
@@ -80,11 +80,10 @@ def words_tab(editor: Editor) -> None:
 
 def _apply(editor: Editor, scale: Scale, suited: list[str]) -> None:
     options = [field.name for field in editor.features if len(field.sources) == 1]
-    actions = st.container(horizontal=True, vertical_alignment="bottom")
     names = st.multiselect(
         "Columns", options, [name for name in suited if name in options], key=f"data_scaled_{key_of(options, suited)}"
     )
-    with actions:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         first = st.number_input(
             "Code of the lowest word",
             -1000,
