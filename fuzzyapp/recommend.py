@@ -38,10 +38,12 @@ def recommend(table: FuzzyTable, n_clusters: int | None = None, geometry: Geomet
     basis = f" Judged on a seeded sample of {len(tried):,} rows." if large else ""
 
     if n_clusters is None and not shaped.structured:
-        return Recommendation("cmeans", f"Density shows no gaps, so graded, round clusters describe it best.{basis}")
+        return Recommendation(
+            "cmeans", f"Density shows no gaps, but c-means can still divide the rows by degrees.{basis}"
+        )
     if agreement(shaped.labels, rounded.labels).ari >= _SAME_CLUSTERS:
-        return Recommendation("cmeans", f"The clusters are round: the simplest method finds the same ones.{basis}")
-    speed = ", and balls are quick on many rows" if large else ""
-    return Recommendation(
-        by_density, f"Round clusters of equal spread do not fit; density follows any shape{speed}.{basis}"
-    )
+        return Recommendation(
+            "cmeans", f"It is the simplest method, and finds the same clusters here as density does.{basis}"
+        )
+    reason = "It disagrees with c-means here, and suits more shapes of cluster"
+    return Recommendation(by_density, f"{reason}{'; it is also quick on many rows' * large}.{basis}")

@@ -6,7 +6,7 @@ from fuzzyapp import progress
 from fuzzyapp.arrays import Floats
 from fuzzyapp.cache import cached
 from fuzzyapp.geometry import Space
-from fuzzyapp.methods.cmeans_rows import Values, batch_for, batch_of, principal_variances, search_rows
+from fuzzyapp.methods.cmeans_rows import Batch, Values, batch_for, batch_of, principal_variances, search_rows
 from fuzzyapp.methods.cmeans_starts import best_k_means, ladder
 from fuzzyapp.methods.graph import components
 from fuzzyapp.methods.valleys import chance_depth, lattice_steps, valley_depths
@@ -94,6 +94,17 @@ def _tail_weight(space: Space, seed: int) -> float:
 
 
 @cached
+def _even_boxes(space: Space, seed: int) -> list[Batch]:
+    """Evenly spread rows, as many as the table's and with sums of squares equal to its principal variances."""
+    batch, rng = batch_for(space, False, search_rows(), seed), np.random.default_rng([seed, 2])
+    rows = len(batch) if len(batch) < len(space.distinct) else int(min(batch.weights.sum(), search_rows()))
+    deviations = np.sqrt(_variances(space, seed)[: rows - 1])
+    boxes = rng.random((int(np.clip(_EVEN_ROWS // rows, 1, _MOST_DRAWS)), rows, len(deviations)))
+    # Made exactly uncorrelated, or chance would add to the widest axes of a wide table.
+    return [batch_of(np.linalg.qr(box - box.mean(axis=0))[0] * deviations, np.ones(rows)) for box in boxes]
+
+
+@cached
 def tightness(space: Space, count: int, seed: int) -> float:
     """How much less k-means leaves than on an evenly filled box of the same variances, as a log, less its noise.
 
@@ -101,16 +112,11 @@ def tightness(space: Space, count: int, seed: int) -> float:
     count - 1 widest axes, so the variance along the others is taken off both: it would drown the difference.
     """
     batch, variances = batch_for(space, False, search_rows(), seed), _variances(space, seed)
-    rows = len(batch) if len(batch) < len(space.distinct) else int(min(batch.weights.sum(), search_rows()))
+    boxes, rng = _even_boxes(space, seed), np.random.default_rng(seed)
+    rows = len(boxes[0])
     if rows < _ROWS_PER_CLUSTER * count:
         return -np.inf
-    rng, deviations = np.random.default_rng(seed), np.sqrt(variances[: rows - 1])
-    even = []
-    for _ in range(int(np.clip(_EVEN_ROWS // rows, 1, _MOST_DRAWS))):
-        box = rng.random((rows, len(deviations)))
-        # Made exactly uncorrelated, or chance would add to the widest axes of a wide table.
-        axes = np.linalg.qr(box - box.mean(axis=0))[0]
-        even.append(next(ladder(batch_of(axes * deviations, np.ones(rows)), count, rng))[1])
+    even = [next(ladder(box, count, rng))[1] for box in boxes]
     own = best_k_means(space, count, seed)[1] / batch.weights.sum()
     left = np.maximum(np.array([np.mean(even), own]) - variances[count - 1 :].sum(), 1e-9 * variances[0])
     chance = 0.03 + 2 / np.sqrt(rows)
