@@ -19,7 +19,7 @@ from fuzzyapp.errors import DataError
 from fuzzyapp.reading.files import TEXT, RawFile, Sheet, check_size
 
 _HEAD_BYTES = 2**16
-_BLOCK_BYTES = 8 * limits.MB
+_BLOCK_BYTES = 4 * limits.MB
 _HIDDEN = str.maketrans("", "", "\"'\\\0")
 # A table has little prose to tell encodings apart by, so only the common ones compete.
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1254 cp932 gb18030"
