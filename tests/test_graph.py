@@ -82,7 +82,8 @@ def literal_merges(graph, levels, saddles):
     """Each merge's strength, and the clusters before it."""
     peak_of = {}
     for node in np.argsort(levels):
-        denser = [other for other in graph.near[node] if levels[other] < levels[node]]
+        mutual = graph.near[node, graph.reach[node] <= 1.001 * graph.reach[graph.near[node], -1]]
+        denser = [other for other in mutual if levels[other] < levels[node]]
         peak_of[node] = peak_of[denser[0]] if denser else node
     groups = [[node for node in peak_of if peak_of[node] == peak] for peak in set(peak_of.values())]
     heights, flows = square(graph, saddles, np.inf), square(graph, graph.flows)
@@ -109,7 +110,7 @@ def literal_merges(graph, levels, saddles):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_every_cut_of_the_tree_is_the_literal_one(seed):
-    graph, levels, saddles = landscape(240, seed)
+    graph, levels, saddles = landscape(180, seed)
     tree = build_tree(graph, levels, saddles)
     strengths, cuts = zip(*literal_merges(graph, levels, saddles), strict=True)
     np.testing.assert_allclose(tree.strengths, np.minimum.accumulate(strengths[::-1]))

@@ -41,10 +41,10 @@ def test_the_decision_graph_follows_its_equations(cutoff, rows):
     np.testing.assert_allclose(result.delta[others], distances[others, result.denser[others]], rtol=1e-6)
 
 
-def test_the_cutoff_is_the_median_distance_to_the_twelfth_neighbour():
-    result = fit(every_kind(600))
-    twelfth = np.sort(cdist(result.space.points, result.space.points))[:, 12]
-    assert result.cutoff == result.choices["cutoff"].value == pytest.approx(np.median(twelfth))
+def test_the_cutoff_is_the_median_distance_to_the_sixteenth_neighbour():
+    result = fit(every_kind(1100))
+    sixteenth = np.sort(cdist(result.space.points, result.space.points))[:, 16]
+    assert result.cutoff == result.choices["cutoff"].value == pytest.approx(np.median(sixteenth))
     assert "cutoff" not in fit(every_kind(), cutoff=1.0).choices
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -20,15 +21,17 @@ _MOST_CLUSTERS = 100
 _RUNNERS_UP = 2
 # Strengths of chance peaks grow as the root of the rows. In that unit: what the best merge must reach to be believed,
 # or to be believed when the table is no plain cloud; and what any merge must reach to be cut.
-_CLEAR_STRENGTH = 7.0
+_CLEAR_STRENGTH = 3.5
 _HINTED_STRENGTH = 2.0
 _LEAST_STRENGTH = 0.2
+# Added to the first of those, in plain strength: one lucky gap gives a small table this much.
+_LUCKY_GAP = 25.0
 # Chance drops between sorted strengths shrink down the list, so a later drop is weighed up by this power of its rank.
 _RANK_POWER = 0.25
-# Along a line every chance gap breaks the graph, so there the strengths must also drop by this factor.
+# Chance strengths hardly ever drop by this factor. Along a line, where any gap breaks the graph, nothing less will do.
+_DECISIVE_DROP = 20.0
 _LINE_SHARE = 0.98
 _INNER_SHARE = 0.98
-_LINE_DROP = 20.0
 # An island lies three neighbourhoods from the rest, and is too large to be a few outliers.
 _ISLAND_STRETCH = 2.0
 _ISLAND_ROWS = 20
@@ -40,7 +43,7 @@ _ROWS_PER_CELL = 3
 # Neighbours are about 0.7 as far from a Gaussian's centre as from its usual row; from a bend's centre, farther.
 _SOLID_REACH = 0.85
 # In levels: how much thinner than usual the best crossing of a border must be.
-_DEEP_BORDER = 0.25
+_DEEP_BORDER = 0.4
 # Fewer rows cannot show that they have no structure, and fewer distinct rows are no samples of a scale.
 _FEWEST_TO_JUDGE = 10
 _FEWEST_ON_A_SCALE = 5
@@ -67,13 +70,22 @@ def weigh_evidence(tree: MergeTree, sample: Sample, owners: Ints, seed: int) -> 
     progress.report(0, "Choosing the number of clusters")
     tested = sample.thinned(_TESTED_ROWS, seed)
     line = _is_line(tested)
-    ranked, best = _counts_by_drop(tree, line)
-    plain = best < _CLEAR_STRENGTH and _is_plain(tested, owners)
-    by_tree = best > _HINTED_STRENGTH and not plain
-    by_peaks = tree.flood(tree.peaks[: ranked[0] if by_tree else 1])
-    groups = _split_at_valleys(tree, sample, _split_off_islands(tree, by_peaks), seed)
+    unit = np.sqrt(tree.graph.weights.sum())
+    clear = _CLEAR_STRENGTH * unit + _LUCKY_GAP
+    ranked = _counts_by_drop(tree, clear, _DECISIVE_DROP) if line else _counts_by_drop(tree, _LEAST_STRENGTH * unit, 0)
+    best = tree.strengths[0] if ranked else 0
+
+    @cache
+    def refined(peaks: int) -> Ints:
+        return _split_at_valleys(tree, sample, _split_off_islands(tree, tree.flood(tree.peaks[:peaks])), seed)
+
+    decisive = best > clear or bool(ranked and _counts_by_drop(tree, _HINTED_STRENGTH * unit, _DECISIVE_DROP))
+    plain = not decisive and _is_plain(tested, owners)
+    by_tree = best > _HINTED_STRENGTH * unit and (not plain or bool(refined(1).any()))
+    peaks = ranked[0] if by_tree else 1
+    groups = refined(peaks)
     count = int(groups.max()) + 1
-    if count > by_peaks.max() + 1:
+    if count > peaks:
         reason = "This many groups have a gap or a valley in density between them."
     elif by_tree:
         reason = "The peaks of density get much less distinct after this many."
@@ -98,15 +110,12 @@ def _is_line(tested: Sample) -> bool:
     return variances[0] >= _LINE_SHARE * variances.sum()
 
 
-def _counts_by_drop(tree: MergeTree, line: bool) -> tuple[list[int], float]:
-    """Counts, by how sharply the strengths drop after them; and the best strength, in units of what chance gives."""
-    unit = np.sqrt(tree.graph.weights.sum())
+def _counts_by_drop(tree: MergeTree, least_strength: float, least_drop: float) -> list[int]:
+    """Counts, by how sharply the strengths drop after them."""
     strengths = np.append(tree.strengths, 0)[:_MOST_CLUSTERS]
     drops = (strengths[:-1] + 1) / (strengths[1:] + 1)
-    cuts = np.flatnonzero(strengths[:-1] > (_CLEAR_STRENGTH if line else _LEAST_STRENGTH) * unit)
-    cuts = cuts[drops[cuts] > _LINE_DROP] if line else cuts
-    ranked = 2 + cuts[np.argsort(-np.log(drops[cuts]) * (cuts + 1) ** _RANK_POWER, kind="stable")]
-    return ranked.tolist(), strengths[0] / unit if len(cuts) else 0.0
+    cuts = np.flatnonzero((strengths[:-1] > least_strength) & (drops > least_drop))
+    return (2 + cuts[np.argsort(-np.log(drops[cuts]) * (cuts + 1) ** _RANK_POWER, kind="stable")]).tolist()
 
 
 def _split_off_islands(tree: MergeTree, groups: Ints) -> Ints:

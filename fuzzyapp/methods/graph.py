@@ -8,8 +8,10 @@ from fuzzyapp.arrays import Floats, Ints, Mask
 from fuzzyapp.blocks import kernel
 from fuzzyapp.methods.neighbours import Index, build_index, tilts
 
-_MOST_LINKS = 10
+_MOST_LINKS = 12
 _FEWEST_LINKS = 3
+# Of the root of the nodes. In a small table more links would reach across the gaps.
+_LINK_SHARE = 0.7
 # An edge as long as its ends' neighbourhoods are wide carries exp(-4) of the flow of a very short one.
 _FLOW_DECAY = 4
 # For each further row that a node stands for.
@@ -69,8 +71,7 @@ def build_graph(points: Floats, weights: Floats, steps: Floats | None = None) ->
     """
     m = len(points)
     index, nodes = build_index(points), np.arange(m)
-    # In a small table a cluster may hold no more than the root of the rows.
-    links = min(m - 1, int(np.clip(np.sqrt(m), _FEWEST_LINKS, _MOST_LINKS)))
+    links = min(m - 1, int(np.clip(_LINK_SHARE * np.sqrt(m), _FEWEST_LINKS, _MOST_LINKS)))
     near, reach = index.nearest_outside(points, links, nodes, nodes)
     stepped, stepped_lengths = _across_steps(points, index, reach, np.zeros(0) if steps is None else steps)
     pairs = np.concatenate([stepped, np.column_stack([np.repeat(nodes, links), near.ravel()])])

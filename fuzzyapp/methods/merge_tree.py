@@ -17,6 +17,7 @@ _CHANCE_FLOW = 0.1
 _LEAST_DEPTH = 0.1
 # Past this a valley is simply empty, and a lone far row gains nothing by being farther.
 _DEEPEST = 30.0
+_TIED = 1.001
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,8 +71,12 @@ def build_tree(graph: Graph, levels: Floats, saddles: Floats) -> MergeTree:
 
 
 def _uphill_edges(graph: Graph, rank: Ints) -> Ints:
-    """The edge from each node to its nearest denser neighbour, where it has one; shortest first."""
-    denser = rank[graph.near] < rank[:, None]
+    """The edge from each node to its nearest denser neighbour, where it has one; shortest first.
+
+    That neighbour must count the node as near too, or a thin ring would drain into a dense one across the gap.
+    """
+    mutual = graph.reach <= _TIED * graph.reach[graph.near, -1]
+    denser = mutual & (rank[graph.near] < rank[:, None])
     nodes = np.flatnonzero(denser.any(axis=1))
     pairs = np.sort(np.column_stack([nodes, graph.near[nodes, denser[nodes].argmax(axis=1)]]), axis=1)
     edges = np.searchsorted(graph.edges @ [len(graph), 1], pairs @ [len(graph), 1])

@@ -19,7 +19,7 @@ from fuzzyapp.methods.potential import sampled_entropy_curve
 from fuzzyapp.result import Choice, PeaksResult, first_rows, number_by_size
 from fuzzyapp.settings import PeaksSettings
 
-_CUTOFF_RANK = 12
+_CUTOFF_RANK = 16
 _CUTOFF_PROBES = 2000
 # The density of a place with no row near it, in rows.
 _EMPTY = 0.01

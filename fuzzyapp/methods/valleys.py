@@ -16,6 +16,8 @@ _WINDOWS = np.array(
 )
 # A valley is at most this dense beside the thinner centre. With rows enough, a mere ripple would be beyond chance.
 _SHALLOWEST = 0.85
+# Among many groups it must be deeper, down to this: the others take their share of the rows that lie between two.
+_SHALLOWEST_OF_MANY = 0.35
 _MAIN_AXES = 3
 _MOST_BINNED = 12
 _MOST_BINS = 10
@@ -65,7 +67,8 @@ def valley_depths(points: Floats, weights: Floats, labels: Ints, steps: Floats) 
     peak, share = np.minimum(first, second), 2 * half / (2 * half + high - low)
     total = peak + between
     deviance = 2 * (peak * np.log(peak / (share * total)) + between * np.log(between / ((1 - share) * total)))
-    deep = between * share < _SHALLOWEST * peak * (1 - share)
+    shallowest = max(_SHALLOWEST * np.sqrt(2 / len(masses)), _SHALLOWEST_OF_MANY)
+    deep = between * share < shallowest * peak * (1 - share)
     return np.sqrt(np.maximum(deviance, 0) * deep).max(axis=2)
 
 
