@@ -1,6 +1,7 @@
 """Everything but the data that a run depends on, as versioned JSON that replays it."""
 
 import json
+import os
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,7 +11,7 @@ from fuzzyapp import limits, methods
 from fuzzyapp.errors import DataError
 from fuzzyapp.geometry import Geometry
 from fuzzyapp.params import params_of
-from fuzzyapp.reading import Schema, read_table
+from fuzzyapp.reading import RawFile, Schema, read_table
 from fuzzyapp.recommend import Recommendation, recommend
 from fuzzyapp.result import Result
 from fuzzyapp.settings import METHODS, PARAMS, Settings, make_settings
@@ -73,6 +74,10 @@ class Recipe:
     def to_json(self) -> str:
         content = {"format": FORMAT, "version": VERSION, **msgspec.to_builtins(self)}
         return json.dumps(content, indent=2, ensure_ascii=False) + "\n"
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Recipe":
+        return cls.from_json(RawFile.of(path).data)
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "Recipe":

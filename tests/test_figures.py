@@ -110,3 +110,9 @@ def test_arrays_are_packed_without_blurring(values, dtype):
     packed = json.loads(to_json(np.array(values)))
     assert packed["dtype"] == dtype
     np.testing.assert_array_equal(np.frombuffer(base64.b64decode(packed["bdata"]), dtype), values)
+
+
+def test_a_column_of_words_is_marked_with_its_words():
+    result = fitted("cmeans")
+    chart = mean_value_scatter(result, make_plane(result.space, "linguistic", "crisp"))
+    assert chart["layout"]["xaxis"]["ticktext"] == ["poor", "fair", "good"]

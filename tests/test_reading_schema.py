@@ -383,3 +383,9 @@ def test_a_long_column_of_graded_sets_reads_as_a_short_one_does():
     assert long.elements == short.elements == ("c", "b", "a")
     np.testing.assert_array_equal(long.values[:100], short.values)
     np.testing.assert_array_equal(long.values[4:, [2, 1]], grades[4:])
+
+
+def test_new_rows_keep_their_own_decimal_mark_and_none_is_dropped():
+    first = read_table(RawFile("a.csv", b"shop;a;b\nA;1,5;2\nB;2;2,5\nC;9;8\nD;8;9\n"), drop_missing=True)
+    second = read_like(RawFile("b.csv", b"shop,a,b\nE,1.250,2.125\nF,9.125,\n"), first)
+    assert second["a"].values.ravel().tolist() == [1.25, 9.125]

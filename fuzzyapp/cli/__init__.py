@@ -20,6 +20,8 @@ _COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Before NumPy loads. Our matrices are small, and idle BLAS threads spin on the cores that the kernels need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = list(sys.argv[1:] if argv is None else argv)
     name = arguments.pop(0) if arguments and arguments[0] in _COMMANDS else None
     # Only the command in use is imported, so that each starts quickly.

@@ -5,13 +5,20 @@ from dataclasses import replace
 from pathlib import Path
 
 from fuzzyapp.cache import remembering
-from fuzzyapp.cli.output import check_outputs, say, table_format, write_outputs
+from fuzzyapp.cli.output import (
+    check_outputs,
+    say,
+    say_choices,
+    say_notes,
+    table_format,
+    write_outputs,
+)
 from fuzzyapp.cli.recipe_flags import add_recipe_arguments, recipe_from
 from fuzzyapp.export import csv_bytes, rows_frame, xlsx_bytes
 from fuzzyapp.quality import known_agreement
 from fuzzyapp.result import Result
-from fuzzyapp.settings import METHODS, PARAMS
-from fuzzyapp.wording import counted, joined, method_title
+from fuzzyapp.settings import METHODS
+from fuzzyapp.wording import counted, method_title
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,10 +55,7 @@ def run(args: argparse.Namespace) -> None:
 def _describe(result: Result) -> None:
     found = f"{counted(result.n_clusters, 'cluster')} in {counted(len(result.labels), 'row')}"
     say(f"{method_title(result.settings)}: {found}.")
-    for name, choice in result.choices.items():
-        others = f" Also likely: {joined([f'{value:g}' for value in choice.runners_up])}." if choice.runners_up else ""
-        say(f"{PARAMS[name].label} = {choice.value:.4g}. {choice.reason}{others}")
+    say_choices(result.choices)
     if (scores := known_agreement(result)) is not None:
         say(f"Against the known classes: {scores}.")
-    for note in result.notes:
-        say(f"Note: {note}")
+    say_notes(result.notes)

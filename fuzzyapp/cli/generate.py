@@ -4,8 +4,7 @@ import argparse
 from pathlib import Path
 
 from fuzzyapp.cli.flags import add_flags, flag_values
-from fuzzyapp.cli.output import check_outputs, table_format, write_outputs
-from fuzzyapp.export import csv_bytes, workbook_bytes
+from fuzzyapp.cli.output import check_outputs, table_bytes, write_outputs
 from fuzzyapp.params import Param, params_of
 from fuzzyapp.reading import to_frame
 from fuzzyapp.samples import GENERATORS, generate
@@ -26,7 +25,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    check_outputs([args.output])
-    workbook = table_format(args.output) == "xlsx"
+    check_outputs(table=args.output)
     frame = to_frame(generate(args.name, **flag_values(args, _params(args.name))), cells=args.cells)
-    write_outputs({args.output: workbook_bytes({"rows": frame}) if workbook else csv_bytes(frame)})
+    write_outputs({args.output: table_bytes(frame, args.output)})

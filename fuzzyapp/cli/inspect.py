@@ -3,12 +3,12 @@
 import argparse
 from pathlib import Path
 
-from fuzzyapp import limits
-from fuzzyapp.cli.output import check_outputs, table_format, write_outputs
+from fuzzyapp.cli.output import check_outputs, inert, table_bytes, write_outputs
 from fuzzyapp.cli.reading import add_reading_arguments, schema_from
 from fuzzyapp.errors import DataError
 from fuzzyapp.reading import Reading, examine, to_frame
 from fuzzyapp.reading.overview import columns_frame, headline
+from fuzzyapp.recipe import Recipe
 
 _MOST_PROBLEMS = 20
 _WIDEST_CELL = 32
@@ -23,22 +23,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    check_outputs([args.output], [args.file, args.recipe])
-    workbook, base = table_format(args.output) == "xlsx", None
-    if args.recipe is not None:
-        from fuzzyapp.recipe import Recipe
-
-        limits.RECIPE_MB.check(args.recipe.stat().st_size / limits.MB, "The recipe")
-        base = Recipe.from_json(args.recipe.read_bytes()).schema
+    check_outputs(inputs=[args.file, args.recipe], table=args.output)
+    base = None if args.recipe is None else Recipe.load(args.recipe).schema
     reading = examine(args.file, schema_from(args, base))
-    write_outputs({None: "".join(f"{_inert(line)}\n" for line in _report(args.file.name, reading)).encode()})
+    write_outputs({None: "".join(f"{inert(line)}\n" for line in _report(args.file.name, reading)).encode()})
     if reading.table is None:
         raise DataError(reading.error)
     if args.output is not None:
-        from fuzzyapp.export import csv_bytes, workbook_bytes
-
-        frame = to_frame(reading.table, cells=args.cells)
-        write_outputs({args.output: workbook_bytes({"rows": frame}) if workbook else csv_bytes(frame)})
+        write_outputs({args.output: table_bytes(to_frame(reading.table, cells=args.cells), args.output)})
 
 
 def _report(name: str, reading: Reading) -> list[str]:
@@ -60,8 +52,3 @@ def _report(name: str, reading: Reading) -> list[str]:
     ):
         lines += ["", title, *(f"  {item}" for item in items)] if items else []
     return lines
-
-
-def _inert(line: str) -> str:
-    """Control characters in the user's text must not reach their terminal."""
-    return "".join(sign if sign.isprintable() else " " for sign in line)

@@ -5,18 +5,41 @@ import sys
 import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from fuzzyapp.errors import DataError
 from fuzzyapp.progress import Watcher
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from fuzzyapp.result import Choice
 
 _QUIET_SECONDS = 2.0
 _CLEAR_LINE = "\r\x1b[K"
 
 
+def inert(text: str) -> str:
+    """Control characters in the user's text must not reach their terminal."""
+    return "".join(sign if sign.isprintable() or sign == "\n" else " " for sign in text)
+
+
 def say(message: str) -> None:
-    """A line on standard error. Control characters in the user's text must not reach their terminal."""
-    shown = "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in message)
-    print(_CLEAR_LINE * sys.stderr.isatty() + shown, file=sys.stderr)
+    print(_CLEAR_LINE * sys.stderr.isatty() + inert(message), file=sys.stderr)
+
+
+def say_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        say(f"Note: {note}")
+
+
+def say_choices(choices: "Mapping[str, Choice]") -> None:
+    from fuzzyapp.settings import PARAMS
+    from fuzzyapp.wording import joined
+
+    for name, choice in choices.items():
+        others = joined([f"{value:g}" for value in choice.runners_up])
+        say(f"{PARAMS[name].label} = {choice.value:.4g}. {choice.reason}" + (f" Also likely: {others}." * bool(others)))
 
 
 def progress_line() -> Watcher:
@@ -33,10 +56,16 @@ def progress_line() -> Watcher:
     return show
 
 
-def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None] = ()) -> None:
-    """Refuse, before any work, outputs that would overwrite an input or each other, or that have no folder."""
+def check_outputs(
+    outputs: Iterable[Path | None] = (), inputs: Iterable[Path | None] = (), table: Path | None = None
+) -> None:
+    """Refuse, before any work, outputs that would overwrite an input or each other, or that have no folder.
+
+    `table` is one more output, which must also be named as a table.
+    """
+    table_format(table)
     taken = {path: "an input" for path in inputs if path is not None}
-    for output in filter(None, outputs):
+    for output in filter(None, [table, *outputs]):
         for other, role in taken.items():
             if output.resolve() == other.resolve() or (output.exists() and other.exists() and output.samefile(other)):
                 raise DataError(f"{output} is also {role}; choose another name for the output.")
@@ -53,6 +82,12 @@ def table_format(output: Path | None) -> str:
     if ending not in ("", ".csv", ".txt", ".xlsx"):
         raise DataError(f"A table is written as .csv or .xlsx; {output} is neither.")
     return "xlsx" if ending == ".xlsx" else "csv"
+
+
+def table_bytes(frame: "pd.DataFrame", output: Path | None, sheet: str = "rows") -> bytes:
+    from fuzzyapp.export import csv_bytes, workbook_bytes
+
+    return workbook_bytes({sheet: frame}) if table_format(output) == "xlsx" else csv_bytes(frame)
 
 
 def write_outputs(contents: Mapping[Path | None, bytes]) -> None:

@@ -4,7 +4,6 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from fuzzyapp import limits
 from fuzzyapp.cli.flags import add_flags, flag_of, flag_values
 from fuzzyapp.cli.reading import add_reading_arguments, schema_from
 from fuzzyapp.errors import DataError
@@ -22,10 +21,7 @@ def add_recipe_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def recipe_from(args: argparse.Namespace) -> Recipe:
-    recipe = Recipe()
-    if args.recipe is not None:
-        limits.RECIPE_MB.check(args.recipe.stat().st_size / limits.MB, "The recipe")
-        recipe = Recipe.from_json(args.recipe.read_bytes())
+    recipe = Recipe() if args.recipe is None else Recipe.load(args.recipe)
     values = flag_values(args, PARAMS)
     method = args.method or recipe.method
     for name in values:

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from fuzzyapp.cli.flags import add_flags, flag_values
-from fuzzyapp.cli.output import check_outputs, say, write_outputs
+from fuzzyapp.cli.output import check_outputs, say, say_choices, say_notes, write_outputs
 from fuzzyapp.errors import DataError
 from fuzzyapp.figures.pictures import label_png, membership_png
 from fuzzyapp.params import params_of
@@ -45,12 +45,10 @@ def run(args: argparse.Namespace) -> None:
     found = segment(images, settings, **flag_values(args, params_of(PixelOptions)))
     height, width = found.labels.shape
     say(f"{method_title(settings)}: {counted(len(found.shares), 'segment')} in {width} × {height} pixels.")
-    for name, choice in found.result.choices.items():
-        say(f"{PIXEL_PARAMS[name].label} = {choice.value:.4g}. {choice.reason}")
+    say_choices(found.result.choices)
     if mask is not None:
         say(f"Against the truth: {accuracy(found.labels, mask)}.")
-    for note in found.notes:
-        say(f"Note: {note}")
+    say_notes(found.notes)
     contents = {args.output: label_png(found)}
     for cluster in range(len(found.shares) if args.memberships else 0):
         contents[args.output.with_name(f"{args.output.stem}-{cluster}.png")] = membership_png(found, cluster)

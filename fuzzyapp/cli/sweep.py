@@ -8,11 +8,16 @@ from pathlib import Path
 import pandas as pd
 
 from fuzzyapp.cache import remembering
-from fuzzyapp.cli.output import check_outputs, say, table_format, write_outputs
+from fuzzyapp.cli.output import (
+    check_outputs,
+    say,
+    say_notes,
+    table_bytes,
+    write_outputs,
+)
 from fuzzyapp.cli.recipe_flags import add_recipe_arguments, recipe_from
 from fuzzyapp.compare import describe
 from fuzzyapp.errors import DataError
-from fuzzyapp.export import csv_bytes, workbook_bytes
 from fuzzyapp.parallel import dask_cluster
 from fuzzyapp.result import Result
 from fuzzyapp.settings import METHODS, PARAMS
@@ -59,8 +64,7 @@ def parameter_range(text: str) -> Range:
 
 
 def run(args: argparse.Namespace) -> None:
-    check_outputs([args.output], [args.file, args.recipe])
-    workbook = table_format(args.output) == "xlsx"
+    check_outputs(inputs=[args.file, args.recipe], table=args.output)
     recipe, ranges = recipe_from(args), dict(args.over or ())
     # A parameter that only one method has says which method is meant.
     takers = [method for method, kind in METHODS.items() if set(ranges) <= set(sweepable(kind()))]
@@ -71,9 +75,8 @@ def run(args: argparse.Namespace) -> None:
         result = recipe.fit(table)
         say(f"Starting from: {describe(result.settings)}.")
         frame = _sweep(result, ranges) if args.stability is None else _stability(result, args.stability)
-    for note in result.notes:
-        say(f"Note: {note}")
-    write_outputs({args.output: workbook_bytes({"sweep": frame}) if workbook else csv_bytes(frame)})
+    say_notes(result.notes)
+    write_outputs({args.output: table_bytes(frame, args.output, "sweep")})
 
 
 def _sweep(result: Result, ranges: dict[str, list[float] | None]) -> pd.DataFrame:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from fuzzyapp.figures.rows import by_cluster, drawn_rows, line_trace, row_traces
-from fuzzyapp.figures.style import INK, Figure, colour, figure
+from fuzzyapp.figures.rows import by_cluster, drawn_rows, line_trace, plane_figure, row_traces
+from fuzzyapp.figures.style import INK, Figure, colour
 from fuzzyapp.geometry.plane import Plane, make_plane
 from fuzzyapp.result import BallsResult
 from fuzzyapp.sampling import sample_note, view_rows
@@ -40,4 +40,4 @@ def ball_overlay(result: BallsResult, plane: Plane | None = None, names: Names |
     if not plane.measured:
         notes.append("One axis plays no part in the distance, so the balls are flat along it.")
     notes.append(sample_note(len(rows), len(result.labels)))
-    return figure(traces, plane.x.title, plane.y.title, " ".join(notes).strip())
+    return plane_figure(traces, plane, notes)

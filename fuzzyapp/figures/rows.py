@@ -1,6 +1,6 @@
 """Table rows as the points of a chart: which are shown, their colours, and what hovering says."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 
 from fuzzyapp.arrays import Floats, Ints
 from fuzzyapp.cache import cached
-from fuzzyapp.figures.style import INK, PAPER, Trace, colour, plain, symbol
+from fuzzyapp.columns import Numbers
+from fuzzyapp.figures.style import INK, PAPER, Figure, Trace, colour, figure, plain, symbol
+from fuzzyapp.geometry.plane import Plane
 from fuzzyapp.result import Result
 from fuzzyapp.sampling import seeded_rows, view_rows
 from fuzzyapp.table import FuzzyTable
@@ -22,6 +24,19 @@ _HOVER_COLUMNS = 12
 _LEGEND_ENTRIES = 12
 # Clusters past this many share traces, since each trace costs the browser milliseconds.
 _MOST_TRACES = 50
+
+
+def plane_figure(traces: list[Trace], plane: Plane, notes: Iterable[str] = (), **layout: Any) -> Figure:
+    """A figure on a plane's axes. A column of words is marked with its words."""
+    chart = figure(traces, plane.x.title, plane.y.title, " ".join(filter(None, notes)), **layout)
+    for side, own in (("xaxis", plane.x), ("yaxis", plane.y)):
+        column = None if own.column is None else plane.space.table[own.column]
+        if isinstance(column, Numbers) and column.scale is not None:
+            words = [plain(word, 16) for word in column.scale.words]
+            chart["layout"][side] |= {"tickvals": np.mean(column.scale.knots, axis=1), "ticktext": words}
+        elif column is None and not own.direction.any():
+            chart["layout"][side]["visible"] = False
+    return chart
 
 
 def drawn_rows(result: Result, most: int = MOST_POINTS) -> Ints:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from fuzzyapp.arrays import Floats, Ints
-from fuzzyapp.figures.rows import by_cluster, centre_trace, drawn_rows, line_trace, row_traces
-from fuzzyapp.figures.style import INK, Figure, Trace, colour, figure
+from fuzzyapp.figures.rows import by_cluster, centre_trace, drawn_rows, line_trace, plane_figure, row_traces
+from fuzzyapp.figures.style import INK, Figure, Trace, colour
 from fuzzyapp.geometry.plane import Plane, make_plane
 from fuzzyapp.result import CMeansResult, PeaksResult, Result
 from fuzzyapp.sampling import sample_note, seeded_rows
@@ -37,7 +37,7 @@ def mean_value_scatter(
     notes = [sample_note(len(rows), len(result.labels))]
     if boxes and len(boxed) < len(rows):
         notes.append(f"Boxes are drawn for a seeded {len(boxed):,} rows.")
-    return figure([*boxes, *points, *marks], plane.x.title, plane.y.title, " ".join(notes).strip())
+    return plane_figure([*boxes, *points, *marks], plane, notes)
 
 
 def _centres(result: Result, plane: Plane) -> Floats:

@@ -57,14 +57,16 @@ def examine(source: Input, schema: Schema | None = None) -> Reading:
 
 
 def read_like(source: Input, table: FuzzyTable) -> FuzzyTable:
-    """New rows, read as `table` was. Columns that it lacks are ignored, and names and classes are optional."""
+    """New rows, read as `table` was, but with none dropped. Columns that it lacks are ignored, and names and
+    classes are optional.
+    """
     source = _opened(source)
     schema = table.source.schema if table.source is not None else None
     with remembering():
         if schema is None:
             schema = Schema(tuple(_field_like(table, name) for name in table.kinds))
         else:
-            schema = _suited(schema, source)
+            schema = _suited(replace(schema, drop_missing=False), source)
         return _table_of(examine_source(source, schema, [field.name for field in schema.fields]))
 
 

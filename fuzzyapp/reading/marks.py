@@ -42,7 +42,9 @@ class Marks:
         proven = next((each.decimal for each in found if each.decimal), None)
         doubt = next((each for each in found if each.doubtful), None)
         if proven is None and doubt is not None:
-            return replace(field, unit=unit, decimal=self.schema.decimal or field.decimal or self._presumed(doubt))
+            # A mark that was only guessed, perhaps on another file, gives way to this file's own signs.
+            chosen = self.schema.decimal or (None if field.reason else field.decimal)
+            return replace(field, unit=unit, decimal=chosen or self._presumed(doubt) or field.decimal)
         return replace(field, unit=unit, decimal=proven or field.decimal or ".")
 
     def notation(self, field: Field) -> Notation:

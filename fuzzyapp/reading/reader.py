@@ -143,13 +143,13 @@ def _parsed(reading: Reading, grid: Grid) -> Reading:
 
 def _check_answered(reading: Reading) -> None:
     for question in reading.questions:
-        raise DataError(f"{question.text} Say which, on the Data page or with {question.option}.")
+        raise DataError(f"{question.text} Say which, on the Data page ({question.option}).")
     if reading.problem_count and not reading.schema.bad_as_missing:
         [first], count = reading.problems(1), reading.problem_count
         others = f" {count - 1:,} more {'cell' if count == 2 else 'cells'} cannot be read either." if count > 1 else ""
         raise DataError(
-            f"{first}.{others} Correct the file, treat such cells as missing (--bad-as-missing), "
-            "or change the column's kind (--kind) or leave it out (--ignore)."
+            f"{first}.{others} Correct it, treat such cells as missing (--bad-as-missing), "
+            "change the column's kind (--kind) or leave the column out (--ignore)."
         )
 
 
@@ -159,7 +159,7 @@ def _table(reading: Reading, grid: Grid) -> FuzzyTable:
     if not columns:
         raise DataError(
             "The table has no usable column to cluster: each is empty, ignored, or holds names, dates or known "
-            "classes. Make one a feature on the Data page, or with --feature."
+            "classes. Make one a feature on the Data page (--feature)."
         )
     roles = {each.role: grid.columns[each.sources[0]] for each in schema.fields}
     names = pc.utf8_trim_whitespace(roles["name"].texts).to_numpy() if "name" in roles else None

@@ -4,7 +4,7 @@ import streamlit as st
 
 from fuzzyapp.export import csv_bytes, rows_frame
 from fuzzyapp.quality import known_agreement
-from fuzzyapp.result import Result
+from fuzzyapp.result import NO_STRUCTURE, Result
 from fuzzyapp.ui.link import link_button
 from fuzzyapp.ui.session import Session
 from fuzzyapp.ui.text import plain, show_notes
@@ -28,4 +28,7 @@ def summary(session: Session, result: Result) -> None:
             link_button(session)
             hint = "Every row with its cluster and memberships"
             download("CSV", lambda: csv_bytes(rows_frame(result, names)), "clusters.csv", help=hint)
-        st.caption(f":material/info: {plain(notes[0])}" if notes else "")
+        if not result.structured:
+            st.markdown(f":orange-badge[:material/warning: {NO_STRUCTURE}]")
+        else:
+            st.caption(f":material/info: {plain(notes[0])}" if notes else "")

@@ -16,6 +16,8 @@ from fuzzyapp.ui.memory import BUSY
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Addresses, :shortcodes: and arrows are rewritten after Markdown is parsed, so escaping cannot stop them.
 _REWRITTEN = re.compile(r"(?<=:)(?=\S)|(?<=www)(?=\.)|(?=@)|(?<=[-<>~])(?=[-=>])", re.IGNORECASE)
+# Messages name the command's flags in brackets, which would only puzzle someone in a browser.
+_FLAGS = re.compile(r" \(--[a-z](?:[^()]|\([^()]*\))*\)")
 _WORD_JOINER = "\u2060"
 
 
@@ -35,7 +37,7 @@ def message_of(error: Exception) -> str:
 
 
 def show_error(message: str) -> None:
-    st.error(plain(message), icon=":material/error:")
+    st.error(plain(_FLAGS.sub("", message)), icon=":material/error:")
 
 
 @contextmanager
