@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fuzzyapp import methods
 from fuzzyapp.arrays import Floats, Ints, Mask
+from fuzzyapp.columns import Numbers
 from fuzzyapp.errors import DataError
 from fuzzyapp.params import params_of
 from fuzzyapp.settings import BallsSettings, CMeansSettings, PeaksSettings, make_settings
@@ -38,6 +39,23 @@ def _documented(estimator: E) -> E:
     ]
     estimator.__doc__ = "\n".join([f"{estimator.__doc__}\n", "Parameters", "----------", *entries, _ATTRIBUTES])
     return estimator
+
+
+def _on_the_scales_of(fitted: FuzzyTable, table: FuzzyTable) -> FuzzyTable:
+    """New rows whose words mean what they did in the fit. Read alone, a few words may have suggested another scale."""
+    scales = {column.name: column.scale for column in fitted.columns if isinstance(column, Numbers) and column.scale}
+    worded = {
+        column.name: getattr(column, "scale", None)
+        for column in table.columns
+        if column.kind in ("linguistic", "category")
+    }
+    if not (other := [name for name in scales if worded.get(name, scales[name]) != scales[name]]):
+        return table
+    if table.source is None:
+        raise DataError(f"Column '{other[0]}' is on another scale of words than when the clusters were found.")
+    from fuzzyapp.reading import read_like
+
+    return read_like(table.source.frame, fitted)
 
 
 class _Clusterer(ClusterMixin, BaseEstimator):
@@ -96,7 +114,7 @@ class _Clusterer(ClusterMixin, BaseEstimator):
             if fitting:
                 self.__dict__.pop("feature_names_in_", None)
                 self.n_features_in_ = len(X.columns)
-            return X
+            return X if fitting else _on_the_scales_of(self.result_.table, X)
         try:
             values = validate_data(self, X, reset=fitting, dtype=np.float64, ensure_all_finite="allow-nan")
         except ValueError as error:

@@ -179,6 +179,17 @@ def test_structureless_data_is_said_to_be_so(draw, shape, count):
     assert NO_STRUCTURE in fit(getattr(np.random.default_rng(0), draw)(size=shape), n_clusters=count).notes
 
 
+def test_groups_that_are_not_round_are_not_denied():
+    x, y = np.random.default_rng(0).normal(size=(2, 400))
+    result = fit(np.column_stack([x, 0.02 * y + np.arange(400) % 2]) * [1, 0.4], scaling="none")
+    assert result.structured and result.n_clusters < 10
+    assert any("only loosely" in note for note in result.notes)
+
+
+def test_three_pairs_are_three_clusters():
+    assert fit(np.array([[0.0], [1], [20], [21], [40], [41]])).n_clusters == 3
+
+
 def test_a_wrong_count_does_not_deny_the_structure():
     assert fit(every_kind(90), n_clusters=20).structured
 

@@ -88,6 +88,30 @@ def test_a_model_fitted_on_an_array_takes_a_frame_by_position():
     assert model.predict(pd.DataFrame(points)).tolist() == model.labels_.tolist()
 
 
+def test_new_words_are_read_on_the_fitted_scale():
+    words = [
+        "strongly disagree",
+        "disagree",
+        "somewhat disagree",
+        "neutral",
+        "somewhat agree",
+        "agree",
+        "strongly agree",
+    ]
+    frame = pd.DataFrame({"answer": words * 6})
+    model = fz.FuzzyCMeans(7).fit(fz.read_table(frame))
+    few = fz.read_table(frame.iloc[[1, 3, 5]])
+    assert model.predict(few).tolist() == model.labels_[[1, 3, 5]].tolist()
+    assert model.predict(fz.read_table(frame.iloc[[5, 12]])).tolist() == model.labels_[[5, 12]].tolist()
+    with pytest.raises(fz.DataError, match="another scale"):
+        model.predict(replace(few, source=None))
+
+
+def test_values_too_small_to_square_are_refused_unscaled(model):
+    with pytest.raises(fz.DataError, match="too little to square"):
+        model.set_params(scaling="none").fit(np.arange(9.0)[:, None] * 1e-200)
+
+
 def test_a_fitted_model_survives_pickling(model):
     model.fit(table := every_kind())
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(model)).predict_proba(table), model.predict_proba(table))

@@ -20,6 +20,7 @@ _MODULES = {
     ("balls", False): "balls",
     ("balls", True): "balls_published",
 }
+_SMALLEST_SQUARABLE = 1e-100
 _PUBLISHED_SCALING = {"peaks": "none", "cmeans": "none", "balls": "range"}
 
 
@@ -35,12 +36,20 @@ def space_for(table: FuzzyTable, settings: Settings) -> Space:
 def fit(table: FuzzyTable, settings: Settings) -> Result:
     """Cluster a table, with settings from `make_settings`. The app, the command and the estimators all call this."""
     space = space_for(table, settings)
+    if space.geometry.scaling == "none":
+        _check_size(space)
     if isinstance(settings, PeaksSettings) and settings.centres:
         _check_centres(space, settings.centres)
     else:
         _check_count(space, settings.n_clusters)
     module = import_module(f"{__name__}.{_MODULES[settings.method, settings.published]}")
     return module.fit(space, settings)
+
+
+@cached
+def _check_size(space: Space) -> None:
+    if (size := max(space.points.max(), -space.points.min())) < _SMALLEST_SQUARABLE:
+        raise DataError(f"Unscaled, the rows differ by only {size:.0e}, too little to square. Use standard scaling.")
 
 
 def _check_centres(space: Space, centres: Sequence[int]) -> None:

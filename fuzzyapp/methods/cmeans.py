@@ -11,6 +11,7 @@ from fuzzyapp.arrays import EVERY_ROW, Floats, Ints, Rows
 from fuzzyapp.cache import cached, remembering
 from fuzzyapp.geometry import Space
 from fuzzyapp.geometry.symmetry import asymmetric_columns
+from fuzzyapp.methods import balls
 from fuzzyapp.methods.cmeans_count import choose_count, is_structured
 from fuzzyapp.methods.cmeans_rows import (
     Batch,
@@ -24,7 +25,7 @@ from fuzzyapp.methods.cmeans_rows import (
 from fuzzyapp.methods.cmeans_run import Rule, Run, run
 from fuzzyapp.methods.cmeans_starts import occupy, starts_for
 from fuzzyapp.result import Choice, CMeansResult, number_by_size
-from fuzzyapp.settings import CMeansSettings
+from fuzzyapp.settings import BallsSettings, CMeansSettings
 from fuzzyapp.table import FuzzyTable
 from fuzzyapp.wording import counted
 
@@ -102,6 +103,10 @@ def fit(space: Space, settings: CMeansSettings) -> CMeans:
             "A lower tolerance uses more rows, and 0 uses all."
         )
 
+    structured = settings.published or is_structured(space, count, settings.random_state)
+    if not structured and (structured := _density_shows_clusters(space, settings.random_state)):
+        remarks.append("Round clusters fit these rows only loosely. Density peaks or granular balls may fit better.")
+
     progress.report(0, "Labelling the rows")
     centres, groups = occupy(values, distinct.first, found.path[-1], rule.vagueness)
     path, objectives = found.path, found.objectives
@@ -116,7 +121,7 @@ def fit(space: Space, settings: CMeansSettings) -> CMeans:
         labels=labels,
         n_clusters=count,
         choices=choices,
-        structured=settings.published or is_structured(space, count, settings.random_state),
+        structured=structured,
         remarks=tuple(remarks),
         fuzziness=rule.theta,
         path=path[:, order],
@@ -127,6 +132,11 @@ def fit(space: Space, settings: CMeansSettings) -> CMeans:
         vagueness=rule.vagueness,
         order=order,
     )
+
+
+@cached
+def _density_shows_clusters(space: Space, seed: int) -> bool:
+    return balls.fit(space, BallsSettings(random_state=seed)).structured
 
 
 def _most_rows(settings: CMeansSettings, count: int, distinct: int) -> int:
@@ -220,7 +230,7 @@ def _remarks(space: Space, found: Run, rule: Rule, converged: bool, collapsed: b
     if not converged:
         oscillating = not rule.exact and (np.diff(found.objectives[-10:]) > 0).any()
         cause = " The paper's centre step oscillates at this K; the default's exact step does not." * bool(oscillating)
-        yield f"The run did not converge in {len(found.path) - 1:,} steps.{cause}"
+        yield f"The run did not converge in {counted(len(found.path) - 1, 'step')}.{cause}"
     if collapsed:
         yield (
             f"Centres collapsed onto one another at θ = {rule.theta:g} and K = {rule.vagueness:g}, so their "

@@ -18,9 +18,11 @@ _ROWS_PER_CLUSTER = 3
 _FEW_VALUES = 8
 _FEWEST_TO_JUDGE = 10
 _LOOK_AHEAD = 4
-# Any further cluster takes about this share off the sum of squares, just by fitting noise.
+# Any further cluster takes about this share off the sum of squares, just by fitting noise; more if its rows are few.
 _NOISE_GAIN = 0.02
 _CANDIDATES = 4
+# A count's last cluster must gain this much more than any later one for the count to stand out.
+_CREDIBLE_SCORE = np.log(1.25)
 # Even rows are drawn until there are this many in all, to average out their own luck.
 _EVEN_ROWS = 1000
 _MOST_DRAWS = 8
@@ -33,19 +35,26 @@ def choose_count(space: Space, seed: int) -> Choice:
         return Choice(len(space.distinct), f"The table has only {len(space.distinct)} distinct rows.")
     progress.report(0, "Choosing the number of clusters")
     batch = batch_for(space, False, search_rows(), seed)
-    most = int(np.clip(len(batch) // _ROWS_PER_CLUSTER, 2, _MOST_CLUSTERS))
-    rungs = ladder(batch, min(most + _LOOK_AHEAD, len(batch) - 1), np.random.default_rng(seed))
+    # A tiny table may still be a few pairs of rows.
+    most = int(np.clip(len(batch) // _ROWS_PER_CLUSTER, min(len(batch) // 2, _LOOK_AHEAD), _MOST_CLUSTERS))
+    highest = int(np.clip(2 * len(batch) // 3, most + 1, most + _LOOK_AHEAD))
+    rungs = ladder(batch, highest, np.random.default_rng(seed))
     squares = np.minimum.accumulate([left for _, left in rungs][::-1])
     # Per degree of freedom: among few rows, any cluster takes a good share off the sum.
     scatter = (squares + 1e-9 * squares[0]) / (len(batch) - 1 - np.arange(len(squares)))
     gains = np.maximum(-np.diff(np.log(scatter)), 0)
     later = np.append(np.maximum.accumulate(gains[::-1])[::-1][1:], 0)
-    scores = ((gains + _NOISE_GAIN) / (later + _NOISE_GAIN))[: most - 1]
-    counts = (2 + np.argsort(-scores.round(6), kind="stable")[:_CANDIDATES]).tolist()
-    count = next((count for count in counts if tightness(space, count, seed) > 0), counts[0])
+    counts = np.arange(2, most + 1)
+    noise = _NOISE_GAIN + counts / (2 * len(batch))
+    scores = np.log((gains[: most - 1] + noise) / (later[: most - 1] + noise)).round(6)
+    ranked = counts[np.argsort(-scores, kind="stable")].tolist()
+    credible = [count for count in ranked[:_CANDIDATES] if scores[count - 2] >= max(_CREDIBLE_SCORE, scores.max() / 2)]
+    closest = next(count for count in ranked if credible or count <= max(2, len(batch) // _ROWS_PER_CLUSTER))
+    count = next((count for count in credible if tightness(space, count, seed) > 0), closest)
     gain, next_gain = -np.expm1([-gains[count - 2], -later[count - 2]])
     reason = f"The last of {count} clusters cuts the scatter by {gain:.0%}; one more, by {next_gain:.0%} at most."
-    return Choice(count, reason, tuple(other for other in counts if other != count)[:2])
+    others = [other for other in dict.fromkeys([*credible, count + 1, count - 1]) if other not in (1, count)]
+    return Choice(count, reason if credible else "No count stands out; this one comes closest.", tuple(others[:2]))
 
 
 def is_structured(space: Space, count: int, seed: int) -> bool:
