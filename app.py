@@ -1,13 +1,8 @@
 """Start with `streamlit run app.py`, or with `fuzzyapp` once installed."""
 
-import os
-
 import streamlit as st
 
 from fuzzyapp.ui import server, shell
-
-# As in the command, for those who start here.
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def main() -> None:
