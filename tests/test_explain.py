@@ -42,6 +42,26 @@ def test_a_range_keeps_the_digits_that_matter(unit, offset, expected):
     assert f"price about {expected} " in explain.profiles(clustered(shops(unit, offset), 2))[0].sentence
 
 
+def test_survey_questions_are_set_off_from_their_answers():
+    price, quality, _ = shops().columns
+    result = clustered(FuzzyTable((price, replace(quality, name="How was it?"))), 2)
+    assert explain.profiles(result)[0].sentence == "price about 21 to 34 (low); “How was it?” mostly good"
+    assert "“How was it?”" in explain.explain_row(result, 0).sentence()
+
+
+def test_panels_keep_long_words_whole_and_share_their_range():
+    scale = replace(QUALITY, words=("strongly disagree", "neutral", "strongly agree"))
+    price, quality, _ = shops().columns
+    result = clustered(FuzzyTable((price, replace(quality, scale=scale))), 2)
+    first, second = (prototype_panels(result, cluster, ["price", "quality"])["layout"] for cluster in range(2))
+    assert first["xaxis2"]["ticktext"] == ["strongly<br>disagree", "neutral", "strongly<br>agree"]
+    assert all(first[axis]["range"] == second[axis]["range"] for axis in ("xaxis", "xaxis2"))
+
+
+def test_no_row_of_well_parted_clusters_is_ambiguous():
+    assert explain.ambiguous_rows(clustered(FuzzyTable((numbers("crisp", [1, 2, 3, 11, 12, 13]),)), 2)).empty
+
+
 def test_categories_and_sets_are_put_in_words():
     table = FuzzyTable(tuple(c for c in every_kind(clusters=2).columns if isinstance(c, Sets)))
     assert explain.profiles(clustered(table, 2))[1].sentence == "category always south, set mostly green"
@@ -126,7 +146,7 @@ def test_typical_and_ambiguous_rows(method, published, count):
     if count > 1:
         margins = grades[:, -1] - grades[:, -2]
         assert margins[ambiguous.index].tolist() == pytest.approx(
-            np.sort(margins[grades[:, -2] >= 0.001])[:4], abs=1e-6
+            np.sort(margins[grades[:, -2] >= grades[:, -1] / 10])[:4], abs=1e-6
         )
     else:
         assert ambiguous.empty and explain.explain_row(result, 0).runner_up is None

@@ -130,11 +130,20 @@ def test_both_formats_keep_their_place_across_blocks_and_blanks(monkeypatch):
 def test_the_workbook_has_rows_prototypes_and_notes():
     result = clustered('x,same\n"[1, 3]",1\n"[1, 3]",1\n"[7, 9]",1\n')
     sheets = pd.read_excel(io.BytesIO(export.xlsx_bytes(result, {0: "=low"})), sheet_name=None, engine="openpyxl")
-    assert list(sheets) == ["rows", "prototypes", "notes"]
+    assert list(sheets) == ["rows", "summary", "prototypes", "notes"]
     assert sheets["rows"]["cluster"].tolist() == [0, 0, 1]
     assert sheets["prototypes"].iloc[0, :5].tolist() == [0, "=low", 2, pytest.approx(1), pytest.approx(3)]
     assert set(result.notes) < set(sheets["notes"]["value"])
     assert result.choices["fuzziness"].reason in set(sheets["notes"]["reason"])
+
+
+def test_the_summary_gives_prototypes_in_the_users_words():
+    result = clustered("taste,shop,price\ngood,a,1\ngood,a,2\ngood,b,3\npoor,c,40\npoor,c,41\n")
+    assert export.summary_frame(result, {1: "dear"}).to_dict("list") == {
+        "column": ["(rows)", "taste", "shop", "price"],
+        "Cluster 0": ["3", "good", "a (67%), b (33%)", "2"],
+        "1: dear": ["2", "poor", "c (100%)", "40.5"],
+    }
 
 
 def test_what_excel_would_cut_short_is_refused(monkeypatch):

@@ -11,6 +11,16 @@ from fuzzyapp.wording import joined
 
 # The share of rows, or the mean grade, from which an answer is given "mostly".
 _MOSTLY = 0.6
+_SHORT_NAME_WORDS = 3
+
+
+def is_wordy(name: str) -> bool:
+    """Whether a heading, such as a survey's question, would run into the sentence around it."""
+    return len(name.split()) > _SHORT_NAME_WORDS or name.endswith(("?", ".", ":"))
+
+
+def quoted(name: str) -> str:
+    return f"“{name}”" if is_wordy(name) else name
 
 
 def phrase(column: Column, rows: Ints, own: Floats, rest: Floats) -> str:
@@ -87,4 +97,4 @@ def _graded_set(column: Sets, own: Floats, rest: Floats) -> str:
         return (
             f"{'mostly' if own[gained].min() >= _MOSTLY else 'leans to'} {joined([column.elements[e] for e in gained])}"
         )
-    return f"{'less' if own[marked].any() else 'never'} {joined([column.elements[e] for e in marked])}"
+    return f"{'less often' if own[marked].any() else 'never'} {joined([column.elements[e] for e in marked])}"

@@ -7,7 +7,7 @@ import numpy as np
 from fuzzyapp import progress
 from fuzzyapp.arrays import Floats, Ints
 from fuzzyapp.cache import cached
-from fuzzyapp.explain.phrases import phrase
+from fuzzyapp.explain.phrases import is_wordy, phrase, quoted
 from fuzzyapp.geometry import Space
 from fuzzyapp.result import CMeansResult, Result
 from fuzzyapp.table import FuzzyTable
@@ -37,13 +37,19 @@ class Profile:
     """The columns that set the cluster apart, most telling first."""
 
     @property
-    def sentence(self) -> str:
-        """As in "price about 21 to 34 (low), quality mostly good"."""
+    def clauses(self) -> list[tuple[str, str]]:
+        """The sentence in pairs of a lead-in and a finding, so that a page can stress the findings."""
         least = 0 if self.share == 1 else max(_NOTICEABLE, *(trait.contrast / 3 for trait in self.traits), 0)
         telling = [trait for trait in self.traits[:_TRAITS_IN_SENTENCE] if trait.contrast >= least]
-        return (
-            ", ".join(f"{t.column} {t.phrase}" for t in telling) or "close to the other rows' average in every column"
-        )
+        pause = "; " if any(is_wordy(trait.column) for trait in telling) else ", "
+        return [(f"{pause * bool(at)}{quoted(trait.column)}", trait.phrase) for at, trait in enumerate(telling)] or [
+            ("in every column", "close to the other rows' average")
+        ]
+
+    @property
+    def sentence(self) -> str:
+        """As in "price about 21 to 34 (low), quality mostly good"."""
+        return "".join(f"{lead} {finding}" for lead, finding in self.clauses)
 
 
 @cached

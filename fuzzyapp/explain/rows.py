@@ -10,6 +10,7 @@ from fuzzyapp.arrays import Floats, Ints
 from fuzzyapp.cache import cached
 from fuzzyapp.errors import DataError
 from fuzzyapp.explain.influence import distance_parts
+from fuzzyapp.explain.phrases import quoted
 from fuzzyapp.explain.profiling import by_column, members
 from fuzzyapp.export import written_frame
 from fuzzyapp.result import CMeansResult, Result
@@ -17,7 +18,8 @@ from fuzzyapp.sampling import sample_note, view_rows
 from fuzzyapp.wording import Names, cluster_name, joined
 
 _NEIGHBOURS = 5
-_LEAST_SECOND = 0.001
+# A row is in some doubt once its second membership reaches this share of its first.
+_DOUBTFUL = 0.1
 _CANDIDATES = 5000
 _BLOCK_MEMBERSHIPS = 1_000_000
 
@@ -44,7 +46,7 @@ class RowExplanation:
             return f"{own}.{remote}"
         pulls = self.columns.set_index("Column")["Pull"]
         marked = pulls[pulls.abs() > pulls.abs().max() / 10]
-        toward, away = (joined(list(side.index[:3])) for side in (marked[marked > 0], marked[marked < 0]))
+        toward, away = (joined([*map(quoted, side.index[:3])]) for side in (marked[marked > 0], marked[marked < 0]))
         rival = f"{cluster_name(self.runner_up, names)} ({self.memberships[self.runner_up]:.0%})"
         held = f", drawn there by {toward}" if toward else ""
         return f"{own}{held}. The runner-up is {rival}{f', favoured by {away}' if away else ''}.{remote}"
@@ -106,9 +108,9 @@ def typical_rows(result: Result, per_cluster: int = 3) -> pd.DataFrame:
 
 
 def ambiguous_rows(result: Result, count: int = 10) -> pd.DataFrame:
-    """The rows whose two largest memberships are closest. A row with no second cluster is never one."""
+    """The rows whose two largest memberships are closest, among those that are in any doubt."""
     first, second = _leading_grades(result)
-    rows = np.flatnonzero(second >= _LEAST_SECOND)
+    rows = np.flatnonzero(second >= _DOUBTFUL * first)
     return _listing(result, rows[_smallest((first - second)[rows], count)])
 
 

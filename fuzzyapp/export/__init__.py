@@ -8,6 +8,7 @@ from fuzzyapp.export.frames import (
     prototypes_frame,
     rows_frame,
     settings_frame,
+    summary_frame,
     written_frame,
 )
 from fuzzyapp.export.workbook import check_workbook_size, workbook_bytes, xlsx_bytes
@@ -21,6 +22,7 @@ __all__ = [
     "prototypes_frame",
     "rows_frame",
     "settings_frame",
+    "summary_frame",
     "workbook_bytes",
     "written_frame",
     "xlsx_bytes",

@@ -7,13 +7,15 @@ import pandas as pd
 
 from fuzzyapp import limits
 from fuzzyapp.arrays import Floats, Ints, Mask
-from fuzzyapp.columns import Sets, number_text
+from fuzzyapp.columns import Column, Sets, number_text
 from fuzzyapp.params import params_of
 from fuzzyapp.result import Result
 from fuzzyapp.table import FuzzyTable, Source
 from fuzzyapp.wording import Names, cluster_name, counted, joined, method_title, value_text
 
 _READ_COLUMNS = 30
+_READ_DIGITS = 6
+_READ_ELEMENTS = 5
 
 
 def rows_frame(result: Result, names: Names | None = None) -> pd.DataFrame:
@@ -57,6 +59,23 @@ def prototypes_frame(result: Result, names: Names | None = None) -> pd.DataFrame
         }
     )
     return pd.concat([ours, _stepping_aside(to_frame(result.prototypes), ours)], axis=1)
+
+
+def summary_frame(result: Result, names: Names | None = None) -> pd.DataFrame:
+    """The clusters to be read: a line per column, and a cell per cluster with its rows' mean or its nearest word."""
+    lines = [[column.name, *_readable(column)] for column in result.table.means(result.labels).columns]
+    headings = ["column", *(cluster_name(cluster, names) for cluster in range(result.n_clusters))]
+    return pd.DataFrame([["(rows)", *map(str, result.sizes)], *lines], columns=headings)
+
+
+def _readable(column: Column) -> list[str]:
+    if not isinstance(column, Sets):
+        return column.texts(digits=_READ_DIGITS)
+    leading = np.argsort(-column.values, axis=1, kind="stable")[:, :_READ_ELEMENTS]
+    return [
+        ", ".join(f"{column.elements[element]} ({grades[element]:.0%})" for element in own if grades[element] >= 0.005)
+        for grades, own in zip(column.values, leading, strict=True)
+    ]
 
 
 def written_frame(table: FuzzyTable, rows: Ints, findings: pd.DataFrame) -> pd.DataFrame:

@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 from fuzzyapp import progress
 from fuzzyapp.errors import DataError
 from fuzzyapp.export.cells import BLOCK_CELLS, Cells, arrow_columns, glued, heading_cells, is_text, where_matching
-from fuzzyapp.export.frames import notes_frame, prototypes_frame, rows_frame
+from fuzzyapp.export.frames import notes_frame, prototypes_frame, rows_frame, summary_frame
 from fuzzyapp.result import Result
 from fuzzyapp.wording import Names
 
@@ -57,9 +57,10 @@ _FROZEN_HEADINGS = (
 
 
 def xlsx_bytes(result: Result, names: Names | None = None) -> bytes:
-    """A workbook with sheets for the rows, the prototypes and the notes."""
+    """A workbook with sheets for the rows, a summary to be read, the prototypes in full, and the notes."""
     check_workbook_size(result)
-    sheets = {"rows": rows_frame(result, names), "prototypes": prototypes_frame(result, names)}
+    frames = {"rows": rows_frame, "summary": summary_frame, "prototypes": prototypes_frame}
+    sheets = {title: frame(result, names) for title, frame in frames.items()}
     return workbook_bytes(sheets | {"notes": notes_frame(result)})
 
 

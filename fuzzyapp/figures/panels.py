@@ -1,5 +1,6 @@
 """Several small charts in one figure, which the browser draws far faster than as many figures."""
 
+import textwrap
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -7,6 +8,7 @@ from fuzzyapp.figures.style import Figure, Trace, axis, figure, plain
 
 # Room between panels, in units of a panel's width and height: for ticks, and for the next row's titles.
 _GAP_ACROSS, _GAP_DOWN = 0.17, 0.5
+_TITLE_WIDTH = 30
 
 
 @dataclass(frozen=True)
@@ -19,13 +21,19 @@ class Panel:
     y: dict[str, Any] = field(default_factory=dict)
 
 
-def panel_grid(panels: list[Panel], across: int, note: str = "", **layout: Any) -> Figure:
+def wrapped(text: str, width: int) -> str:
+    """Raw text on one or two lines of `width` characters, made inert."""
+    first, *rest = textwrap.wrap(text, width, break_long_words=False) or [""]
+    return "<br>".join(plain(line, width) for line in (first, " ".join(rest)) if line)
+
+
+def panel_grid(panels: list[Panel], across: int, note: str = "", gap_down: float = _GAP_DOWN, **layout: Any) -> Figure:
     down = -(-len(panels) // across)
-    width, height = 1 / (across + (across - 1) * _GAP_ACROSS), 1 / (down + (down - 1) * _GAP_DOWN)
+    width, height = 1 / (across + (across - 1) * _GAP_ACROSS), 1 / (down + (down - 1) * gap_down)
     traces, titles = [], []
     for index, panel in enumerate(panels):
         row, column = divmod(index, across)
-        left, top = column * width * (1 + _GAP_ACROSS), 1 - row * height * (1 + _GAP_DOWN)
+        left, top = column * width * (1 + _GAP_ACROSS), 1 - row * height * (1 + gap_down)
         number = str(index + 1) if index else ""
         traces += [{**trace, "xaxis": f"x{number}", "yaxis": f"y{number}"} for trace in panel.traces]
         for side, other, domain, options in (
@@ -40,5 +48,13 @@ def panel_grid(panels: list[Panel], across: int, note: str = "", **layout: Any) 
             }
             layout[f"{side}axis{number}"] = axis(**fixed | {"uirevision": panel.title} | options)
         place = {"x": left, "y": top, "xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
-        titles.append({"text": plain(panel.title, 30), "showarrow": False, "font": {"weight": 600}, **place})
+        titles.append(
+            {
+                "text": wrapped(panel.title, _TITLE_WIDTH),
+                "align": "left",
+                "showarrow": False,
+                "font": {"weight": 600},
+                **place,
+            }
+        )
     return figure(traces, note=note, annotations=titles, showlegend=False, **layout)

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from fuzzyapp.arrays import Floats, Ints
-from fuzzyapp.columns import GAUSSIAN_REACH, Numbers, Sets
+from fuzzyapp.columns import GAUSSIAN_REACH, Numbers, Scale, Sets
 from fuzzyapp.explain import RowExplanation, profiles
 from fuzzyapp.explain.profiling import members, overall_mean
-from fuzzyapp.figures.panels import Panel, panel_grid
-from fuzzyapp.figures.style import MUTED, Figure, Trace, axis, colour, figure, plain
+from fuzzyapp.figures.panels import Panel, panel_grid, wrapped
+from fuzzyapp.figures.style import INK, MUTED, Figure, Trace, axis, colour, figure, plain
 from fuzzyapp.result import Result
 from fuzzyapp.sampling import seeded_rows
 from fuzzyapp.wording import Names, cluster_name
@@ -18,13 +18,16 @@ from fuzzyapp.wording import Names, cluster_name
 PANELS_ACROSS = 3
 PROTOTYPE_READING = (
     "The bold line is the cluster's prototype as a membership function, and the dotted one the whole table's. The "
-    "shading shows where rows lie: the cluster's in colour, all in grey. Bars are mean grades."
+    "shading shows where rows lie: the cluster's in colour, all in grey. Bars are the cluster's mean grades, and "
+    "ticks the whole table's."
 )
 _SHADED_ROWS = 5000
 _BINS = 32
 _MOST_ELEMENTS = 5
 _MOST_PULLS = 8
-_TICK_CHARACTERS = 36
+_TICK_WIDTH = 12
+_ELEMENT_WIDTH = 18
+_PANEL_CHARACTERS = 32
 _TABLE_SHADE = "rgba(138,143,152,0.25)"
 
 
@@ -42,8 +45,8 @@ def prototype_panels(result: Result, cluster: int, columns: Sequence[str] | None
             pair = column.with_values(np.vstack([overall.values, prototype.values]))
             panels.append(_numbers_panel(column, pair, samples, cluster))
     note = f"Shading is from a seeded {_SHADED_ROWS:,} rows." if len(result.labels) > _SHADED_ROWS else ""
-    margin = {"l": 10, "r": 10, "t": 22, "b": 22}
-    return panel_grid(panels, max(1, min(len(panels), PANELS_ACROSS)), note, margin=margin, barmode="group")
+    margin = {"l": 10, "r": 10, "t": 34, "b": 32}
+    return panel_grid(panels, max(1, min(len(panels), PANELS_ACROSS)), note, gap_down=0.9, margin=margin)
 
 
 def _numbers_panel(column: Numbers, means: Numbers, samples: tuple[Ints, Ints], cluster: int) -> Panel:
@@ -52,8 +55,8 @@ def _numbers_panel(column: Numbers, means: Numbers, samples: tuple[Ints, Ints], 
     cuts = [ends[:, ~np.isnan(ends[0])] for ends in cuts]
     if cuts[0].size == 0:
         return Panel(column.name, [])
-    # A few wild values must not squeeze the rest into one bin.
-    reach = np.concatenate([*(np.quantile(ends, [0.005, 0.995]) for ends in cuts if ends.size), *means.knots()])
+    # The range is the table's, so that clusters can be compared, less a few wild values that would squeeze the rest.
+    reach = np.concatenate([np.quantile(cuts[0], [0.005, 0.995]), *means.knots()])
     low, high = np.nanmin(reach), np.nanmax(reach)
     margin = (high - low) / 20 or abs(high) / 20 or 1
     edges = np.linspace(low - margin, high + margin, int(np.clip(2 * cuts[0].size ** 0.4, 8, _BINS)) + 1)
@@ -70,19 +73,18 @@ def _numbers_panel(column: Numbers, means: Numbers, samples: tuple[Ints, Ints], 
             for (knots, text), (title, line) in zip(curves, styles, strict=True)
         ),
     ]
-    ticks: dict[str, Any] = {"nticks": 5}
-    if column.scale is not None:
-        # A panel has room for three words: the lowest, the middle one and the highest.
-        named = sorted({0, len(column.scale.words) // 2, len(column.scale.words) - 1})
-        places = np.array(column.scale.knots)[named, 1:3].mean(axis=1)
-        ticks = _word_ticks(places.tolist(), [column.scale.words[word] for word in named])
-    return Panel(column.name, traces, {"showgrid": False, **ticks}, {"range": [0, 1.05], "tickvals": [0, 1]})
+    across = {"range": [edges[0], edges[-1]], "nticks": 5} if column.scale is None else _word_axis(column.scale)
+    return Panel(column.name, traces, {"showgrid": False, **across}, {"range": [0, 1.05], "tickvals": [0, 1]})
 
 
-def _word_ticks(places: list[float], words: list[str]) -> dict[str, Any]:
+def _word_axis(scale: Scale) -> dict[str, Any]:
+    """The whole scale. A panel has room for three words: the lowest, the middle one and the highest."""
+    knots, named = np.array(scale.knots), sorted({0, len(scale.words) // 2, len(scale.words) - 1})
+    margin = np.ptp(knots) / 8
     return {
-        "tickvals": places,
-        "ticktext": [plain(word, _TICK_CHARACTERS // len(words)) for word in words],
+        "range": [knots.min() - margin, knots.max() + margin],
+        "tickvals": knots[named, 1:3].mean(axis=1).tolist(),
+        "ticktext": [wrapped(scale.words[word], _TICK_WIDTH) for word in named],
         "tickangle": 0,
     }
 
@@ -104,20 +106,29 @@ def _membership_line(knots: Floats, gaussian: bool, line: dict[str, Any], text: 
 
 
 def _grades_panel(column: Sets, overall: Floats, prototype: Floats, cluster: int) -> Panel:
+    """Level bars with their names to the left, inside the panel so that none can reach into the next."""
     shown = np.sort(np.argsort(-np.fmax(overall, prototype), kind="stable")[:_MOST_ELEMENTS])
-    bars = [
-        {
-            "type": "bar",
-            "y": grades[shown],
-            "marker": {"color": fill},
-            "hovertext": [plain(column.elements[element]) for element in shown],
-            "hovertemplate": f"%{{hovertext}}: %{{y:.2f}}<extra>{title}</extra>",
-        }
-        for title, grades, fill in (("Whole table", overall, _TABLE_SHADE), ("Prototype", prototype, colour(cluster)))
+    names, places = [plain(column.elements[element], _ELEMENT_WIDTH) for element in shown], np.arange(len(shown))
+    hover = {
+        "hovertext": [
+            f"{name}: {prototype[element]:.2f}; whole table {overall[element]:.2f}"
+            for name, element in zip(names, shown, strict=True)
+        ],
+        "hoverinfo": "text",
+    }
+    tick = {"symbol": "line-ns", "size": 10, "line": {"color": INK, "width": 1.5}}
+    words = {"text": names, "textposition": "middle left", "textfont": {"color": INK, "size": 11}, "hoverinfo": "skip"}
+    bars = {"type": "bar", "orientation": "h", "marker": {"color": colour(cluster, 0.7)}}
+    traces = [
+        {**bars, "x": prototype[shown], "y": places, **hover},
+        {"type": "scatter", "mode": "markers", "x": overall[shown], "y": places, "marker": tick, **hover},
+        {"type": "scatter", "mode": "text", "x": np.full(len(shown), -0.02), "y": places, **words},
     ]
-    ticks = _word_ticks(list(range(len(shown))), [column.elements[element] for element in shown])
     part = f" ({len(shown)} of {len(overall):,})" if len(shown) < len(overall) else ""
-    return Panel(column.name + part, bars, {"showgrid": False, **ticks}, {"range": [0, 1.05], "tickvals": [0, 1]})
+    down = {"range": [max(len(shown), 3) - 0.5, -0.5], "visible": False}
+    letters = 2 + min(max(len(column.elements[element]) for element in shown), _ELEMENT_WIDTH)
+    across = {"range": [-letters / (_PANEL_CHARACTERS - letters), 1.02], "tickvals": [0, 1]}
+    return Panel(column.name + part, traces, across, down)
 
 
 def pull_bars(explanation: RowExplanation, names: Names | None = None) -> Figure:
@@ -136,7 +147,7 @@ def pull_bars(explanation: RowExplanation, names: Names | None = None) -> Figure
     reach = 1.05 * np.abs(pulls).max() or 1
     ends = [f"← {plain(cluster_name(rival, names), 16)}", f"{plain(cluster_name(own, names), 16)} →"]
     sides = {"tickvals": [-reach / 2, reach / 2], "ticktext": ends, "range": [-reach, reach], "showgrid": False}
-    headings = {"tickvals": list(range(len(pulls))), "ticktext": [plain(name, 22) for name in columns["Column"]]}
+    headings = {"tickvals": list(range(len(pulls))), "ticktext": [plain(name, 34) for name in columns["Column"]]}
     more = len(explanation.columns) > _MOST_PULLS
     return figure(
         [bars],

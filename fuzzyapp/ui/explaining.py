@@ -42,11 +42,11 @@ def profiles_tab(session: Session, result: Result) -> None:
         words, picture = st.columns([2, 5], gap="medium")
         with words, st.container(gap="xxsmall"):
             _heading(session, profile)
-            st.markdown(plain(profile.sentence))
+            st.markdown("".join(f"{plain(lead)} **{plain(finding)}**" for lead, finding in profile.clauses))
         figure = prototype_panels(result, profile.cluster, chosen)
         note, figure["layout"]["meta"] = note_of(figure), {}
         with picture:
-            chart(figure, f"profile_{profile.cluster}", "", 135 if len(chosen) <= PANELS_ACROSS else 270)
+            chart(figure, f"profile_{profile.cluster}", "", 150 if len(chosen) <= PANELS_ACROSS else 330)
     st.caption(plain(f"A range in words covers the middle half of a cluster's rows. {PROTOTYPE_READING} {note}"))
 
 
@@ -79,6 +79,8 @@ def rows_tab(session: Session, result: Result) -> None:
         if len(ambiguous):
             st.markdown("**Most ambiguous**", help="The rows whose two largest memberships are closest.")
             row_list(ambiguous, "ambiguous", choose, 7)
+        else:
+            st.caption("No row is ambiguous: each belongs clearly to one cluster.")
     with panel:
         row = int((ambiguous if len(ambiguous) else typical).index[0]) if session.row is None else session.row
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -112,6 +114,7 @@ def columns_tab(session: Session, result: Result) -> None:
         "Weight": st.column_config.NumberColumn(min_value=0, max_value=weights.high, format="%g", help=weights.advice),
         "Share": st.column_config.ProgressColumn(
             format="percent",
+            step=0.001,
             min_value=0,
             max_value=min(1.0, 2 * float(shares["Share"].max())) or 1.0,
             help="The column's part of the mean squared distance between two rows.",
@@ -131,6 +134,8 @@ def columns_tab(session: Session, result: Result) -> None:
 def midpoints_tab(session: Session, result: Result) -> None:
     found, plane = explain.midpoint_comparison(result), plane_of(session, result)
     st.markdown(f"**Did the imprecision matter?** {plain(found.verdict)}")
+    if len(found.moved) == 0:
+        return
     views = (
         ("with_imprecision", result.labels, "With the imprecision. Rings mark the rows that change cluster."),
         ("on_midpoints", found.labels, "On midpoints alone, with the same method and count, in matching colours."),
@@ -139,7 +144,6 @@ def midpoints_tab(session: Session, result: Result) -> None:
         with place:
             figure = labels_scatter(plane, labels, found.moved)
             chart(figure, name, reading, 300, partial(open_row, session), revision=result.table.key)
-    if len(found.moved):
-        row_list(found.moved_frame(result, _LISTED_ROWS), "moved", partial(open_row, session), 5)
+    row_list(found.moved_frame(result, _LISTED_ROWS), "moved", partial(open_row, session), 5)
     if len(found.moved) > _LISTED_ROWS:
         st.caption(f"The first {_LISTED_ROWS:,} of {len(found.moved):,} rows that change cluster.")

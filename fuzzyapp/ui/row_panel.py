@@ -1,9 +1,9 @@
 """One row, explained: its memberships, the columns that pull on it, and its values."""
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 
+from fuzzyapp.arrays import Floats
 from fuzzyapp.explain import explain_row
 from fuzzyapp.figures.profiles import pull_bars
 from fuzzyapp.result import Result
@@ -11,7 +11,9 @@ from fuzzyapp.ui.chart import Picked, chart
 from fuzzyapp.ui.session import Session, current
 from fuzzyapp.ui.tables import show_frame
 from fuzzyapp.ui.text import plain
-from fuzzyapp.wording import cluster_name
+from fuzzyapp.wording import Names, cluster_name, joined
+
+_LISTED_CLUSTERS = 6
 
 
 def row_panel(result: Result, row: int) -> None:
@@ -21,14 +23,16 @@ def row_panel(result: Result, row: int) -> None:
         figure = pull_bars(explanation, names)
         reading = f"The longer the bar, the harder that column pulls. {explanation.basis}"
         chart(figure, "pulls", reading, 44 + 20 * len(figure["data"][0]["x"]))
-    values, memberships = st.columns([3, 2], gap="xsmall")
-    with values:
-        show_frame(explanation.columns[["Column", "Value"]], most_rows=5)
-    with memberships:
-        order = np.argsort(-explanation.memberships, kind="stable")
-        clusters = [cluster_name(int(cluster), names) for cluster in order]
-        frame = pd.DataFrame({"Cluster": clusters, "Membership": explanation.memberships[order]})
-        show_frame(frame, most_rows=5)
+        st.caption(plain(_memberships_text(explanation.memberships, names)))
+    show_frame(explanation.columns[["Column", "Value"]], most_rows=5)
+
+
+def _memberships_text(memberships: Floats, names: Names) -> str:
+    listed = np.argsort(-memberships, kind="stable")[:_LISTED_CLUSTERS]
+    parts = [f"{cluster_name(int(cluster), names)} ({memberships[cluster]:.3f})" for cluster in listed]
+    if others := len(memberships) - len(listed):
+        parts.append(f"{others:,} more ({max(1 - memberships[listed].sum(), 0):.3f})")
+    return f"Memberships: {joined(parts)}."
 
 
 def open_row(session: Session, picked: Picked | int) -> None:

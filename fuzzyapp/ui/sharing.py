@@ -39,7 +39,7 @@ def files_tab(session: Session, result: Result) -> None:
         download(label, CACHE.active(owner)(build), file_name, **options)
 
     (rows, page), (saved, steps) = st.columns(2, border=True), st.columns(2, border=True)
-    about = "Every input row, in order, with its cluster and memberships. The workbook adds the prototypes and notes."
+    about = "Every input row, in order, with its cluster and memberships. The workbook adds a summary and notes."
     with _card(rows, "table", "Rows", about):
         offer("Rows as CSV", lambda: export.csv_bytes(export.rows_frame(result, names)), f"{stem}-clusters.csv")
         try:
