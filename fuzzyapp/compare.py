@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -22,7 +21,8 @@ from fuzzyapp.settings import METHODS, Settings, make_settings
 from fuzzyapp.table import FuzzyTable
 from fuzzyapp.wording import method_title, values_text
 
-_WARM_UP_ROWS = 200
+_SMALL_ROWS = 2000
+_LONG_SECONDS = 1.5
 
 
 @dataclass(frozen=True)
@@ -88,6 +88,16 @@ class Comparison:
         ]
         return pd.DataFrame(rows)
 
+    def notes(self) -> list[str]:
+        """Each note once, after the runs that have it."""
+        titles: dict[str, list[str]] = {}
+        for run in self.runs:
+            for note in run.notes:
+                titles.setdefault(note, []).append(run.title)
+        return [
+            f"{'Every run' if len(own) == len(self.runs) else '; '.join(own)}: {note}" for note, own in titles.items()
+        ]
+
     def agreements(self) -> pd.DataFrame:
         """ARI between each two runs."""
         ari = np.eye(len(self.runs))
@@ -131,15 +141,18 @@ def describe(settings: Settings) -> str:
 
 @cached
 def timed_run(table: FuzzyTable, settings: Settings, midpoints: bool = False) -> Run:
-    """Fit afresh, so that neither loading the kernels nor the stages left by other fits show in the time."""
-    table = table.midpoints() if midpoints else table
-    with Cache().active(), suppress(DataError):
-        fit(table.take(slice(_WARM_UP_ROWS)), settings)
-    with Cache().active():
-        start = time.perf_counter()
-        result = fit(table, settings)
-        seconds = time.perf_counter() - start
-        return replace(pin(result), seconds=seconds)
+    """Fit afresh, so that the stages left by other fits do not show in the time.
+
+    A first fit may also load kernels or wait for the processor, so it is repeated unless the table made it long.
+    """
+    table, times = table.midpoints() if midpoints else table, []
+    while True:
+        with Cache().active():
+            start = time.perf_counter()
+            result = fit(table, settings)
+            times.append(time.perf_counter() - start)
+            if len(times) == 2 or (len(table) > _SMALL_ROWS and times[0] > _LONG_SECONDS):
+                return replace(pin(result), seconds=min(times))
 
 
 def scores(known: Agreement | None, internal: Indices | None) -> dict[str, float]:

@@ -27,6 +27,7 @@ _MOST_QUADRATIC_ROWS = 4000
 _FOLDS = 5
 # The usual reading of a cluster's mean Jaccard overlap.
 STABLE, DISSOLVED = 0.75, 0.5
+_STEADY_SLICES = "But the data shows no clear structure, and even one cloud can be sliced the same way every time."
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +43,8 @@ class Stability:
     ari: Floats
     """(draws,) each draw's agreement with the result."""
     notes: tuple[str, ...]
+    structured: bool
+    """Whether the method saw clear clusters."""
 
     @property
     def by_cluster(self) -> Floats:
@@ -56,7 +59,8 @@ class Stability:
         if len(weak) in (0, len(self.by_cluster)):
             finding = "No cluster holds up" if weak else "Every cluster holds up"
         draws = f"{len(self.ari)} draws of four fifths of the rows"
-        return f"{finding}. Over {draws}, the mean ARI with this result is {self.ari.mean():.2f}."
+        doubt = "" if self.structured or len(weak) == len(self.by_cluster) else f" {_STEADY_SLICES}"
+        return f"{finding}. Over {draws}, the mean ARI with this result is {self.ari.mean():.2f}.{doubt}"
 
     def frame(self, names: Names | None = None) -> pd.DataFrame:
         """One row per cluster."""
@@ -112,7 +116,9 @@ def _stability(result: Result, draws: int, most_rows: int) -> Stability:
             overlaps.append(_overlaps(labels[kept], answer, result.n_clusters))
             ari.append(agreement(labels[kept], answer).ari)
     by_row = stayed / np.where(drawn > 0, drawn, np.nan)
-    return Stability(rows, labels, by_row, np.array(overlaps), np.array(ari), tuple(filter(None, notes)))
+    return Stability(
+        rows, labels, by_row, np.array(overlaps), np.array(ari), tuple(filter(None, notes)), result.structured
+    )
 
 
 def usual_rows(result: Result) -> int:

@@ -58,6 +58,8 @@ class Sweep:
     """The swept parameters' values in the result that the sweep started from."""
     own: Mapping[str, float] | None = None
     """What the method chooses for itself, in a sweep of one parameter that can be left to it."""
+    structured: bool = True
+    """Whether the method saw clear clusters in the result that the sweep started from."""
 
     def frame(self) -> pd.DataFrame:
         """One row per trial. An infeasible one has blank scores, and its reason under "Problem"."""
@@ -88,7 +90,7 @@ class Sweep:
         A method's own choice comes first, since on tables with known classes it is right more often than they are.
         """
         ranks = np.array([self._ranks(name) for name in JUDGES])
-        if np.isnan(ranks).all():
+        if np.isnan(ranks).all() or self._one_cloud:
             return None
         silhouettes = self.index("silhouette")
         for trial, silhouette in zip(self.trials, silhouettes, strict=True):
@@ -108,9 +110,13 @@ class Sweep:
     @property
     def verdict(self) -> str:
         """The suggestion, and which indices would choose otherwise, in plain sentences."""
+        if self._one_cloud:
+            return "The method finds one cloud with no clear structure, so no count is suggested: any only slices it."
         if self.suggested is None:
             return "None of these values gives two or more sound clusters, so there is nothing to suggest."
         suggestion = f"Suggested: {self.text(self.suggested)}"
+        if not self.structured and "n_clusters" in self.grid:
+            suggestion = f"With no clear structure, any count only slices the data. {suggestion}"
         if self.suggested.values == self.own:
             suggestion += ", the method's own choice"
         elif self.own is not None:
@@ -127,8 +133,10 @@ class Sweep:
         aside = ""
         if not any(name in JUDGES for names in dissent.values() for name in names):
             aside = "These see only how crisp the memberships are, so they count for less."
-        elif self._any_shape or "n_clusters" in self.grid:
-            aside = f"They lean to {'round clusters' if self._any_shape else 'coarse splits'}, so judge by eye too."
+        elif self._any_shape:
+            aside = "They lean to round clusters, so judge by eye too."
+        elif "n_clusters" in self.grid:
+            aside = "No index settles the count alone, so judge by eye too."
         return f"{suggestion}. The indices disagree: {'; '.join(wishes)}. {aside}".strip()
 
     @property
@@ -152,6 +160,10 @@ class Sweep:
     def _any_shape(self) -> bool:
         """Whether the method finds long or curved clusters, which the indices undervalue."""
         return self.settings.method != "cmeans"
+
+    @property
+    def _one_cloud(self) -> bool:
+        return self.own == {"n_clusters": 1}
 
     def _dissent(self) -> dict[str, list[str]]:
         dissent: dict[str, list[str]] = {}
@@ -252,7 +264,7 @@ def _sweep(result: Result, grid: Mapping[str, tuple[float, ...]]) -> Sweep:
     if len(grid) == 1 and PARAMS[name := next(iter(grid))].default is None and not result.settings.published:
         auto = result.settings.replace(**held | {name: None})
         own = {name: current_value(result if name in result.choices else fit(result.table, auto), name)}
-    return Sweep(result.table.key, result.settings, grid, tuple(trials), current, own)
+    return Sweep(result.table.key, result.settings, grid, tuple(trials), current, own, result.structured)
 
 
 def _try(table: FuzzyTable, job: tuple[Settings, Trial]) -> Trial:

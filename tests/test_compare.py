@@ -1,3 +1,6 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from sklearn.cluster import KMeans
@@ -54,6 +57,18 @@ def test_pinned_runs_compare_with_later_ones():
     frame = Comparison(tuple(map(pin, results))).frame()
     assert frame["Run"].tolist() == ["Fuzzy c-means, 3 clusters", "Fuzzy c-means, 2 clusters"]
     assert frame["ARI with first"][1] == agreement(results[0].labels, results[1].labels).ari < 1
+
+
+def test_a_slow_first_fit_does_not_count(monkeypatch):
+    result = fit(every_kind(), make_settings("cmeans"))
+    monkeypatch.setattr("fuzzyapp.compare.time", SimpleNamespace(perf_counter=iter([0, 9, 10, 10.25]).__next__))
+    assert compare(result, []).runs[0].seconds == 0.25
+
+
+def test_a_note_that_runs_share_is_given_once():
+    run = pin(fit(every_kind(), make_settings("cmeans")))
+    runs = replace(run, title="a", notes=("Filled.", "Slow.")), replace(run, title="b", notes=("Filled.",))
+    assert Comparison(runs).notes() == ["Every run: Filled.", "a: Slow."]
 
 
 def test_a_sampled_chart_keeps_its_ringed_rows():

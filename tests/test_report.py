@@ -43,6 +43,12 @@ def test_the_report_tells_the_result_and_refers_to_nothing_outside():
     assert [value for _, given in page.tags for name, value in given.items() if name in ("src", "href")] == ["data:,"]
 
 
+def test_the_report_says_when_its_count_was_asked_for_and_its_clusters_overlap():
+    cloud = FuzzyTable.from_array(np.random.default_rng(0).normal(size=(60, 8)))
+    text = Page(html_report(fit(cloud, make_settings("cmeans", {"n_clusters": 4})))).text
+    assert "This result has 4 clusters, as was asked for." in text and "the clusters overlap heavily" in text
+
+
 def test_the_users_text_stays_text():
     table = every_kind(12)
     crisp, *_, colours, _ = table.columns

@@ -127,6 +127,15 @@ def test_real_clusters_are_stable_and_a_forced_split_is_not(method):
     assert stability_bars(forced)["data"][0]["y"].tolist() == forced.frame()["Stability"].tolist()
 
 
+def test_slices_of_one_cloud_are_not_passed_off_as_clusters():
+    cloud = FuzzyTable.from_array(np.random.default_rng(0).uniform(size=(300, 1)))
+    sliced, real = (fit(table, make_settings("cmeans", {"n_clusters": 3})) for table in (cloud, every_kind()))
+    for check in (stability, lambda result: sweep(result, "n_clusters")):
+        assert "no clear structure" in check(sliced).verdict
+        assert "no clear structure" not in check(real).verdict
+    assert sweep(fit(cloud, make_settings("peaks")), "n_clusters").suggested is None
+
+
 def test_the_row_between_two_clusters_is_the_least_stable():
     values = np.concatenate([np.linspace(-6, -4, 20), np.linspace(4, 6, 20), [0]])
     result = clustered(table=FuzzyTable.from_array(values[:, None]), n_clusters=2)

@@ -102,7 +102,7 @@ def _line_panel(sweep: Sweep, title: str, values: Floats, favoured: list[Trial],
         here = steps.index(sweep.current[name])
         span = [floor, values[sound].max() if sound.any() else 1]
         traces.insert(0, {**line, "x": [here, here], "y": span, "line": {"color": MUTED, "dash": "dot", "width": 1}})
-    return Panel(title, traces, _steps_axis(name, steps), {"nticks": 4, "tickformat": ".3~g"})
+    return Panel(title, traces, _steps_axis(name, steps), {"nticks": 6, "tickformat": ".3~g"})
 
 
 def _map_panel(sweep: Sweep, title: str, values: Floats, favoured: list[Trial], better: int) -> Panel:

@@ -47,6 +47,7 @@ def html_report(
     with remembering():
         progress.report(0, "Writing the report")
         profiles, known = explain.profiles(result), quality.known_agreement(result)
+        shares = explain.column_shares(result).sort_values("Share", ascending=False, kind="stable")
         return template.render(
             title=title,
             result=result,
@@ -57,10 +58,11 @@ def html_report(
             profiles=profiles,
             prototypes=[prototype_panels(result, profile.cluster) for profile in profiles[:_DRAWN_PROFILES]],
             prototype_reading=PROTOTYPE_READING,
-            shares=explain.column_shares(result).sort_values("Share", ascending=False, kind="stable"),
+            shares=shares.assign(Weight=shares["Weight"].map("{:g}".format)),
             typical=explain.typical_rows(result, 3 if result.n_clusters <= _TABLE_ROWS // 3 else 1),
             ambiguous=explain.ambiguous_rows(result),
             indices=quality.indices(result),
+            separation=_separation(quality.indices(result).silhouette),
             meanings=quality.INDICES,
             known=known,
             confusion=_confusion(result) if known else None,
@@ -86,6 +88,14 @@ def run_checks(result: Result, names: Names | None = None) -> dict[str, Any]:
             resampled = stability(result)
             checks |= {"stability": resampled, "stability_figure": stability_bars(resampled, names)}
     return checks
+
+
+def _separation(silhouette: float) -> str:
+    """Kaufman and Rousseeuw's reading of the mean silhouette."""
+    if silhouette > 0.5:
+        return "By the silhouette, the clusters are well apart."
+    finding = "the clusters touch" if silhouette > 0.25 else "the clusters overlap heavily"
+    return f"By the silhouette, {finding}. It assumes round clusters, so long or curved ones score low even when apart."
 
 
 def _confusion(result: Result) -> pd.DataFrame:

@@ -30,6 +30,7 @@ _CHARTS_ACROSS = 4
 _LISTED_ROWS = 1000
 _SLOW_QUADRATIC_ROWS = 20_000
 _K_BY_THETA = "K by θ"
+_SECONDS_ADVICE = "A fit from scratch, with all its starts and its test for structure. A short one is the best of two."
 
 
 def side_by_side_tab(session: Session, result: Result) -> None:
@@ -127,15 +128,15 @@ def _details(session: Session, result: Result, found: Comparison) -> None:
     tab, place = lazy_tabs(session, "tab_runs", ["Scores", "Indices", "Agreement", *known, "Notes"])
     with place:
         if tab == "Scores":
-            show_frame(found.frame().drop(columns=list(_index_columns())[1:]), _index_columns())
+            seconds = st.column_config.NumberColumn(format="%.2f", help=_SECONDS_ADVICE)
+            show_frame(found.frame().drop(columns=list(_index_columns())[1:]), _index_columns() | {"Seconds": seconds})
         elif tab == "Indices":
             show_frame(found.frame()[["Run", *_index_columns()]], _index_columns())
             st.caption("Each run is measured in its own distance, so only runs with the same scaling compare fairly.")
         elif tab == "Agreement":
             show_frame(found.agreements().reset_index(names="ARI between runs"))
         elif tab == "Notes":
-            notes = [f"{run.title}: {note}" for run in found.runs for note in run.notes]
-            show_notes(notes or ["No run has anything to report."])
+            show_notes(found.notes() or ["No run has anything to report."])
         else:
             _confusion(result, found.runs)
         if tab in ("Scores", "Indices") and (note := found.runs[0].indices.note):
