@@ -42,7 +42,8 @@ def _on(x: str, y: str, recipe: Recipe) -> Recipe:
 
 
 def _weather(alpha: float) -> Recipe:
-    return _on("Temperature (°C)", "Daily rain (mm)", _run("cmeans", alpha, n_clusters=2))
+    recipe = replace(_run("cmeans", alpha, n_clusters=2), cluster_names={0: "warm months", 1: "cool months"})
+    return _on("Temperature (°C)", "Daily rain (mm)", recipe)
 
 
 def _blend(vagueness: float, fuzziness: float) -> Recipe:
@@ -81,7 +82,7 @@ LESSONS = {
             Trial(
                 "Midpoints only",
                 _run("cmeans", 1, n_clusters=3, spread_weight=0, vagueness=0),
-                "One cloud is cut into three slices, and the three mean values come out alike.",
+                "One cloud is cut into three slices, and the three mean fuzzy values come out alike.",
             ),
             Trial(
                 "With the widths",

@@ -195,8 +195,8 @@ def iris() -> Rerun:
         by_score = np.transpose([printed, *scores])
         rows.append((title, *by_score[0], *(", ".join(f"{score:.3f}" for score in own) for own in by_score[1:])))
         gap = np.abs(np.subtract(scores[0], printed)).max()
-        text = f"{title}: the scores differ from the printed ones by up to {gap:.3f}."
-        findings.append(Finding(bool(gap <= _CLOSE), text))
+        how = f"differ from the printed ones by up to {gap:.3f}" if round(gap, 3) else "match in every printed digit"
+        findings.append(Finding(bool(gap <= _CLOSE), f"{title}: the scores {how}."))
     return Rerun(
         "Granular balls on Fisher's 150 irises. Overlap linking finds its own count; k-means linking is given 3. The "
         "paper does not say that it reduced the four columns to two by PCA, but its baselines suggest it, so both "

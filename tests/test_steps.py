@@ -79,6 +79,13 @@ def test_the_c_means_frames_are_the_real_run():
     assert figures_in(chapter(frames, "Settling")[-1].formula[1])[1] == pytest.approx(result.objective)
 
 
+def test_the_centre_that_is_said_to_move_moves_in_the_numbers_shown():
+    frames = frames_of(fitted(read_table(SAMPLES["penguins"].path), "cmeans"))
+    for frame in chapter(frames, "First steps")[1::2]:
+        before, after = frame.formula[1].split(": ")[1].split(" → ")
+        assert before != after
+
+
 def test_the_published_step_swings_beside_the_exact_one():
     result = fitted(read_table(SAMPLES["students"].path), "cmeans", n_clusters=2, vagueness=0.4, published=True)
     objectives = {trace.get("name"): trace["y"] for trace in frames_of(result)[-1].right["data"]}

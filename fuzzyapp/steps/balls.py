@@ -127,7 +127,7 @@ def ball_frames(stage: Stage, result: BallsResult) -> Iterator[Frame]:
             f"{len(result.labels):,} rows → {len(balls.leaves):,} balls → {counted(result.n_clusters, 'cluster')}",
         ),
         history.scene(last, *rings, *stage.labelled()),
-        cluster_bars(result.sizes, np.arange(result.n_clusters), "Cluster", axis("Rows")),
+        cluster_bars(result.sizes, np.arange(result.n_clusters), axis("Cluster"), axis("Rows")),
     )
 
 
@@ -277,11 +277,13 @@ def _links(history: _History) -> Iterator[Frame]:
         gap = f"{num(apart)} − {num(radii[a])} − {num(radii[b])} = {num(apart - radii[a] - radii[b])}"
         linked = (np.bincount(groups)[groups] > 1)[balls.of_row[stage.rows]]
         made, newest = places[links[:stop][shown[:stop]]], places[links[stop - 1 : stop]]
+        # Numbers under these bars would be taken for the clusters'.
+        groups_axis = axis("The largest groups", showticklabels=False)
         lines = line_trace(made, INK, 1.5), line_trace(newest, colour(5), 5)
         yield Frame(
             "Links",
             f"{sentence} After {counted(stop, 'link')}: {counted(len(rows), 'group')}.",
             (rule, f"the newest link: gap = {gap}"),
             history.scene(last, rings, *stage.labelled(linked), *lines),
-            cluster_bars(rows[largest], clusters, "The largest groups", axis("Rows", range=[0, result.sizes[0]])),
+            cluster_bars(rows[largest], clusters, groups_axis, axis("Rows", range=[0, result.sizes[0]])),
         )

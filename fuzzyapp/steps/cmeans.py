@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from fuzzyapp.arrays import Floats
+from fuzzyapp.columns import number_text
 from fuzzyapp.figures.rows import line_trace
 from fuzzyapp.figures.style import MUTED, PALETTE, Figure, axis, colour, figure
 from fuzzyapp.methods.cmeans_rows import batch_for, search_rows
@@ -25,6 +26,7 @@ from fuzzyapp.steps.stage import (
 from fuzzyapp.wording import counted
 
 # These first steps are each told in two halves.
+_MOST_DIGITS = 8
 _SLOW_STEPS = 2
 _MOST_STEPS = 18
 _RACE_STEPS = 30
@@ -54,7 +56,7 @@ def _run(stage: Stage, result: CMeansResult) -> Iterator[Frame]:
     trails = stage.plane.place(result.path).transpose(1, 0, 2)
     # The row that is most in doubt shows best what a membership is.
     row = stage.rows[result.grades(stage.rows).max(axis=1).argmin()] if stage.followed is None else stage.followed
-    rule = "J = Σ u^θ × cost, over rows and centres;  cost = d² + 2K |v − m| s"
+    rule = "J = Σ u^{θ} × cost, over rows and centres;  cost = d² + 2K |v − m| s"
 
     def scene(step: int, coloured_at: int | None, ring: bool = False) -> Figure:
         colours = MUTED if coloured_at is None else _blended(result.grades(stage.rows, coloured_at))
@@ -88,15 +90,16 @@ def _run(stage: Stage, result: CMeansResult) -> Iterator[Frame]:
             f"{stage.name(row)} gives {grades[best]:.0%} to cluster {best}.",
             _membership_formula(costs, grades, result.fuzziness),
             scene(step, step, ring=True),
-            cluster_bars(grades, np.arange(len(grades)), "Cluster", shares, texttemplate="%{y:.2f}"),
+            cluster_bars(grades, np.arange(len(grades)), axis("Cluster"), shares, texttemplate="%{y:.2f}"),
         )
-        moves = np.linalg.norm(result.path[step + 1] - result.path[step], axis=1)
-        mover = int(moves.argmax())
-        before, after = (", ".join(map(num, trails[mover, at])) for at in (step, step + 1))
+        # The farthest on the chart, since a move in the other dimensions would show no change in the numbers.
+        moves = (trails[:, step + 1] - trails[:, step]) / [span or 1 for span in np.ptp(stage.positions, axis=0)]
+        mover = int(np.linalg.norm(moves, axis=1).argmax())
+        before, after = _told_apart(trails[mover, step], trails[mover, step + 1])
         yield Frame(
             "First steps",
             f"Each centre moves to where its rows cost least: close to their mean, weighted by membership. "
-            f"Centre {mover} moves farthest.",
+            f"On the chart, centre {mover} moves farthest.",
             (_centre_rule(result), f"centre {mover}: ({before}) → ({after})"),
             scene(step + 1, step),
             objective(step + 1),
@@ -116,20 +119,29 @@ def _run(stage: Stage, result: CMeansResult) -> Iterator[Frame]:
         yield Frame("Settling", sentence, (rule, numbers), scene(step, step), objective(step))
 
 
+def _told_apart(before: Floats, after: Floats) -> tuple[str, str]:
+    """Two positions, with the fewest digits from three on that show the move."""
+    for digits in range(3, _MOST_DIGITS + 1):
+        old, new = (", ".join(number_text(value, digits) for value in place) for place in (before, after))
+        if old != new:
+            break
+    return old, new
+
+
 def _membership_formula(costs: Floats, grades: Floats, theta: float) -> tuple[str, str]:
-    rule = "u = 1 / Σ (cost here / cost at each centre)^(1 / (θ − 1))"
+    rule = "u = 1 / Σ (cost here / cost at each centre)^{1 / (θ − 1)}"
     costs, best = np.sort(costs), int(grades.argmax())
     if costs[0] == 0:
         return rule, f"the row lies on a centre and costs 0 there, so u = {grades[best]:.3f}"
-    power = "" if theta == 2 else f"^{num(1 / (theta - 1))}"
+    power = "" if theta == 2 else f"^{{{num(1 / (theta - 1))}}}"
     terms = [f"({num(costs[0])} / {num(cost)}){power}" for cost in costs]
     return rule, f"u = 1 / ({summed(terms)}) = {grades[best]:.3f}"
 
 
 def _centre_rule(result: CMeansResult) -> str:
     if result.settings.published:
-        return "v = Σ u^θ (m − K s sign(old v − m)) / Σ u^θ"
-    return "v = the place where Σ u^θ ((v − m)² + 2K |v − m| s) is least; at K = 0, Σ u^θ m / Σ u^θ"
+        return "v = Σ u^{θ} (m − K s sign(old v − m)) / Σ u^{θ}"
+    return "v = the place where Σ u^{θ} ((v − m)² + 2K |v − m| s) is least; at K = 0, Σ u^{θ} m / Σ u^{θ}"
 
 
 def _rise(found: Run) -> float:
@@ -175,7 +187,7 @@ def _race(stage: Stage, result: CMeansResult) -> Iterator[Frame]:
             if at > _RACE_STEPS // 2
             else opening + "The paper's step uses the side of each row that the centre was on before it moved.",
             (
-                "published: v = Σ u^θ (m − K s sign(old v − m)) / Σ u^θ;  exact: the same, with sign(new v − m)",
+                "published: v = Σ u^{θ} (m − K s sign(old v − m)) / Σ u^{θ};  exact: the same, with sign(new v − m)",
                 f"K = {vagueness:g}, step {at}:  J = {published.objectives[at]:.7g} published, "
                 f"{exact.objectives[at]:.7g} exact",
             ),

@@ -21,7 +21,10 @@ _TERMS = 4
 
 @dataclass(frozen=True)
 class Frame:
-    """The texts are raw. `formula` is the rule in symbols, and then the rule with this frame's numbers."""
+    """The texts are raw. `formula` is the rule in symbols, and then the rule with this frame's numbers.
+
+    A power is written ^{...}.
+    """
 
     chapter: str
     sentence: str
@@ -113,10 +116,12 @@ def cluster_style(labels: Ints) -> dict[str, Any]:
     return {"color": [colour(label) for label in labels], "symbol": symbols if len(set(symbols)) != 1 else symbols[0]}
 
 
-def cluster_bars(heights: Floats | Ints, clusters: Ints, across: str, up: dict[str, Any], **trace: Any) -> Figure:
+def cluster_bars(
+    heights: Floats | Ints, clusters: Ints, across: dict[str, Any], up: dict[str, Any], **trace: Any
+) -> Figure:
     """A bar for each height, in the colour of its cluster."""
     bars = {"type": "bar", "y": heights, "marker": {"color": cluster_style(clusters)["color"]}, "hoverinfo": "skip"}
-    return figure([bars | trace], xaxis=axis(across, dtick=1 + len(heights) // 20), yaxis=up)
+    return figure([bars | trace], xaxis=across | {"dtick": 1 + len(heights) // 20}, yaxis=up)
 
 
 def spaced(count: int, most: int) -> list[int]:

@@ -54,7 +54,8 @@ def show_lesson(name: str) -> None:
         plane = make_plane(result.space, str(view.get("x")), str(view.get("y")))
         left, right = st.columns([6, 5], gap="medium")
         with left:
-            chart(mean_value_scatter(result, plane, alpha), "scatter", _score(lesson, result), _HEIGHT, revision=name)
+            scatter = mean_value_scatter(result, plane, alpha, names=trial.recipe.cluster_names)
+            chart(scatter, "scatter", _score(lesson, result), _HEIGHT, revision=name)
         with right:
             beside, reading = _beside(lesson, result, alpha)
             chart(beside, "beside", reading, _HEIGHT, revision=name)

@@ -7,6 +7,12 @@ function add(parent, tag, properties = {}) {
   return parent.appendChild(Object.assign(document.createElement(tag), properties));
 }
 
+// Text, in which ^{...} is a power.
+function setFormula(line, text) {
+  line.replaceChildren();
+  text.split(/\^\{(.*?)\}/).forEach((textContent, at) => add(line, at % 2 ? "sup" : "span", { textContent }));
+}
+
 function build(parentElement) {
   const root = add(parentElement, "div", { className: "player", tabIndex: 0 });
   const player = { root, at: 0, draws: 0, timer: null, queue: Promise.resolve() };
@@ -71,7 +77,7 @@ function show(player, at) {
   player.slider.value = player.at;
   player.count.textContent = `${player.at + 1} / ${frames.length}`;
   player.sentence.textContent = frame.sentence;
-  player.formula.forEach((line, position) => (line.textContent = frame.formula[position]));
+  player.formula.forEach((line, position) => setFormula(line, frame.formula[position]));
   for (const button of player.chapters.children) button.ariaCurrent = String(button.textContent === frame.chapter);
   player.queue = player.queue.then(() => draw(player)).catch((error) => (player.note.textContent = error.message));
 }
