@@ -2,13 +2,14 @@
 
 import sys
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, Self, TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
+from threadpoolctl import ThreadpoolController
 
 from fuzzyapp import methods
 from fuzzyapp.arrays import Floats, Ints, Mask
@@ -44,18 +45,20 @@ def _documented(estimator: E) -> E:
 def _on_the_scales_of(fitted: FuzzyTable, table: FuzzyTable) -> FuzzyTable:
     """New rows whose words mean what they did in the fit. Read alone, a few words may have suggested another scale."""
     scales = {column.name: column.scale for column in fitted.columns if isinstance(column, Numbers) and column.scale}
-    worded = {
-        column.name: getattr(column, "scale", None)
-        for column in table.columns
-        if column.kind in ("linguistic", "category")
-    }
-    if not (other := [name for name in scales if worded.get(name, scales[name]) != scales[name]]):
-        return table
-    if table.source is None:
-        raise DataError(f"Column '{other[0]}' is on another scale of words than when the clusters were found.")
-    from fuzzyapp.reading import read_like
+    guessed = {name: getattr(table[name], "scale", None) for name in scales if name in table}
+    other = [name for name, scale in guessed.items() if scale != scales[name]]
+    if other and table.source is not None:
+        from fuzzyapp.reading import read_like
 
-    return read_like(table.source.frame, fitted)
+        return read_like(table.source.frame, fitted)
+    if worded := [name for name in other if guessed[name]]:
+        raise DataError(f"Column '{worded[0]}' is on another scale of words than when the clusters were found.")
+    return table
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 class _Clusterer(ClusterMixin, BaseEstimator):
@@ -68,7 +71,10 @@ class _Clusterer(ClusterMixin, BaseEstimator):
             name: value for name, value in self.get_params().items() if name != "random_state" or value is not None
         }
         settings = make_settings(self.method, values)
-        self.result_ = methods.fit(self._as_table(X, fitting=True), settings)
+        table = self._as_table(X, fitting=True)
+        # Our matrix products are small, and idle BLAS threads would spin against the kernels' own.
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            self.result_ = methods.fit(table, settings)
         self._named = isinstance(X, FuzzyTable) or self.result_.table.source is not None
         self.labels_ = self.result_.labels
         self.n_clusters_ = self.result_.n_clusters
