@@ -97,3 +97,10 @@ def test_a_new_value_too_far_to_compare_is_refused():
 def test_short_decimals_keep_their_ties_under_a_large_offset():
     points = build_space(FuzzyTable((numbers("crisp", np.arange(30) / 10 + 1e9),))).points
     assert np.ptp(np.diff(points[:, 0])) < 1e-14
+
+
+def test_a_cell_that_flattens_its_column_is_named():
+    values = np.random.default_rng(0).normal(size=(90, 3))
+    values[4, 1], values[:, 2] = 999, np.arange(90) == 7
+    (note,) = build_space(FuzzyTable.from_array(values)).notes
+    assert "there: 'x1 in row 5'." in note

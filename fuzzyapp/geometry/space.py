@@ -17,6 +17,7 @@ from fuzzyapp.table import FuzzyTable
 
 # Past this, a sum of squared distances may overflow.
 _FARTHEST = 1e152
+_WILD_DEVIATIONS = 4
 
 
 @dataclass(eq=False, repr=False)
@@ -81,7 +82,7 @@ class Space:
     def lazy_bytes(self) -> int:
         return 8 * len(self) * (len(self.owners) + 3)
 
-    @property
+    @cached_property
     def notes(self) -> tuple[str, ...]:
         used = dict.fromkeys(embedding.name for embedding in self.embeddings)
         weights = self.geometry.weights or {}
@@ -94,7 +95,26 @@ class Space:
             notes.append(f"{cells} filled with the column's mean fuzzy value, in {_listed(list(gaps))}.")
         if idle:
             notes.append(f"Left out because no two rows differ there: {_listed(idle)}.")
+        if wild := self._wild_cells():
+            notes.append(
+                "One cell holds most of its column's variance, so the other rows hardly differ there: "
+                f"{_listed(wild)}. If it is a mistake or a code for missing, correct it or leave it blank."
+            )
         return tuple(notes)
+
+    def _wild_cells(self) -> list[str]:
+        points = self.points
+        totals = np.bincount(self.owners, np.einsum("ij,ij->j", points, points))
+        bounds = np.bincount(self.owners, np.maximum(points.max(axis=0), -points.min(axis=0)) ** 2)
+        least = totals * max(0.5, _WILD_DEVIATIONS**2 / len(self))
+        cells = []
+        for owner in np.flatnonzero(bounds > least):
+            embedding, squares = self.embeddings[owner], np.square(points[:, self.owners == owner]).sum(axis=1)
+            # A column that is constant but for one row has nothing to lose.
+            flattened = squares.max() > least[owner] and np.ptp(np.delete(squares, squares.argmax())) > 0
+            if flattened and isinstance(embedding, NumbersEmbedding):
+                cells.append(f"{embedding.name} in {self.table.row_names([int(squares.argmax())])[0]}")
+        return cells
 
     def transform(self, table: FuzzyTable) -> Floats:
         """(m, d) points of any rows with the same columns, matched by name."""

@@ -23,7 +23,7 @@ _RUNNERS_UP = 2
 # or to be believed when the table is no plain cloud; and what any merge must reach to be cut.
 _CLEAR_STRENGTH = 3.5
 _HINTED_STRENGTH = 2.0
-_LEAST_STRENGTH = 0.2
+_LEAST_STRENGTH = 0.4
 # Added to the first of those, in plain strength: one lucky gap gives a small table this much.
 _LUCKY_GAP = 25.0
 # Chance drops between sorted strengths shrink down the list, so a later drop is weighed up by this power of its rank.

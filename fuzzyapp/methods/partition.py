@@ -24,6 +24,7 @@ _RAW_HANDICAP = 1.2
 _MIXTURE_HANDICAP = 0.8
 # Added to a cluster's cut and to its volume, so that a few stray rows never look like a well-parted cluster.
 _STRAY_FLOW = 0.25
+_AMID_SHARE = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +43,16 @@ def cut(landscape: Landscape, count: int) -> Ints:
     if count in (1, len(graph)):
         return np.arange(len(graph)) % count
     progress.report(0, "Cutting into clusters")
-    return _least_leaking(graph, _candidates(landscape, count), count)
+    return _without_specks(graph, _least_leaking(graph, _candidates(landscape, count), count))
+
+
+def _without_specks(graph: Graph, labels: Ints) -> Ints:
+    """A node amid another cluster joins it. Chains of stray rows carry a label across a gap now and then."""
+    around = labels[graph.near]
+    amid = (around == around[:, :1]).mean(axis=1) > _AMID_SHARE
+    # A cluster no larger than a neighbourhood may lie wholly amid another.
+    tidy = np.where(amid & (np.bincount(labels)[labels] > around.shape[1]), around[:, 0], labels)
+    return tidy if len(np.unique(tidy)) > labels.max() else labels
 
 
 def cut_around(landscape: Landscape, centres: Ints) -> Ints:
