@@ -7,7 +7,8 @@ COPY . /src
 # The kernels are compiled for the processor that builds the image; on another, they compile again at start.
 RUN /opt/venv/bin/pip install --no-cache-dir --no-deps /src \
     && /opt/venv/bin/pip uninstall -y pip setuptools \
-    && find /opt/venv -type d -name tests -prune -exec rm -rf {} + \
+    && find /opt/venv -type d \( -name tests -o -name labextension -o -name nbextension -o -name share \) \
+        -prune -exec rm -rf {} + \
     && NUMBA_CACHE_DIR=/opt/kernels /opt/venv/bin/python -m fuzzyapp.warmup
 
 
