@@ -1,6 +1,7 @@
 """The flags that say which table to read and how to cluster it, shared by `cluster` and `sweep`."""
 
 import argparse
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,11 +21,12 @@ def add_recipe_arguments(parser: argparse.ArgumentParser) -> None:
     add_reading_arguments(parser)
 
 
-def recipe_from(args: argparse.Namespace) -> Recipe:
+def recipe_from(args: argparse.Namespace, also_set: Iterable[str] = ()) -> Recipe:
+    """`also_set` names the parameters that the command will set itself."""
     recipe = Recipe() if args.recipe is None else Recipe.load(args.recipe)
     values = flag_values(args, PARAMS)
     method = args.method or recipe.method
-    for name in values:
+    for name in [*values, *also_set]:
         takers = [each for each, settings in METHODS.items() if name in params_of(settings)]
         # A parameter that only one method has says which method is meant.
         method = method or (takers[0] if len(takers) == 1 else None)

@@ -2,7 +2,6 @@
 
 import argparse
 from contextlib import nullcontext
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -20,9 +19,9 @@ from fuzzyapp.compare import describe
 from fuzzyapp.errors import DataError
 from fuzzyapp.parallel import dask_cluster
 from fuzzyapp.result import Result
-from fuzzyapp.settings import METHODS, PARAMS
+from fuzzyapp.settings import PARAMS
 from fuzzyapp.stability import DRAWS, stability
-from fuzzyapp.sweep import SWEPT, read_values, sweep, sweepable
+from fuzzyapp.sweep import SWEPT, read_values, sweep
 
 _NAMES = {PARAMS[name].flag or name: name for name in SWEPT}
 
@@ -65,11 +64,8 @@ def parameter_range(text: str) -> Range:
 
 def run(args: argparse.Namespace) -> None:
     check_outputs(inputs=[args.file, args.recipe], table=args.output)
-    recipe, ranges = recipe_from(args), dict(args.over or ())
-    # A parameter that only one method has says which method is meant.
-    takers = [method for method, kind in METHODS.items() if set(ranges) <= set(sweepable(kind()))]
-    if recipe.method is None and len(takers) == 1:
-        recipe = replace(recipe, method=takers[0])
+    ranges = dict(args.over or ())
+    recipe = recipe_from(args, ranges)
     table = recipe.read(args.file)
     with remembering(), dask_cluster(args.scheduler) if args.scheduler else nullcontext():
         result = recipe.fit(table)

@@ -163,7 +163,7 @@ def parquet_sheet(file: RawFile) -> Sheet:
             limits.EXPANDED_MB.check((size := size + batch.nbytes) / limits.MB, "The file")
             batches.append(batch)
         return frame_sheet(pa.Table.from_batches(batches, parquet.schema_arrow).to_pandas())
-    except DataError:
+    except (DataError, MemoryError):
         raise
     except (pa.ArrowException, OSError, ValueError, KeyError) as error:
         raise DataError(f"'{file.name}' is not a readable Parquet file: {error}") from error

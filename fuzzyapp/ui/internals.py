@@ -7,6 +7,7 @@ from typing import Any
 from streamlit import net_util
 from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.state import SessionState
 from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_NAME
 from streamlit.web.server.starlette.starlette_websocket import _get_signed_cookie_with_chunks
 
@@ -23,8 +24,16 @@ def release_upload(file_id: str) -> None:
 
 
 def expire_sessions() -> None:
-    """Sessions whose users left expire only when their store is next used, which on an idle server is never."""
-    Runtime.instance()._session_mgr.list_sessions()
+    """Streamlit drops an expired session only when another user leaves, which on an idle server is never."""
+    runtime: Any = Runtime.instance()
+    store = runtime._session_mgr._session_storage._cache
+    for key, info in list(store._data.items()):
+        if key not in store:
+            info.session.shutdown()
+            # The runtime's loop keeps hold of the last session that it served, so that one must be emptied.
+            info.session._session_state = SessionState()
+            info.session._fragment_storage.clear()
+    store.expire()
 
 
 def signed_in_user(cookies: Mapping[str, str]) -> dict[str, Any]:

@@ -47,6 +47,8 @@ def has_room(needed: int) -> bool:
 
     if needed < _SMALL or fits():
         return True
+    if needed > BUDGET:
+        return False
     CACHE.clear()
     give_back()
     return fits()

@@ -5,12 +5,16 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
+from fuzzyapp.cache import size_of
 from fuzzyapp.errors import DataError
 from fuzzyapp.params import params_of
 from fuzzyapp.reading import RawFile, to_frame
 from fuzzyapp.samples import GENERATORS, SAMPLES, generate
+from fuzzyapp.samples.shapes import ROWS
+from fuzzyapp.ui.memory import admitted
 
 OPENING = next(iter(SAMPLES))
+_TRIAL_ROWS = 200
 
 
 @dataclass(frozen=True)
@@ -36,8 +40,16 @@ class Origin:
         if self.name in SAMPLES:
             return _sample_file(self.name)
         written = io.BytesIO()
-        to_frame(generate(self.name, **self.options)).to_parquet(written, compression=None, use_dictionary=False)
+        with admitted(self._expected_bytes()):
+            to_frame(generate(self.name, **self.options)).to_parquet(written, compression=None, use_dictionary=False)
         return RawFile(f"{self.name}.parquet", written.getvalue())
+
+    def _expected_bytes(self) -> int:
+        """The table's size, judged by a few of its rows."""
+        rows = ROWS.check("rows", self.options.get("rows", _TRIAL_ROWS))
+        if rows <= _TRIAL_ROWS:
+            return 0
+        return size_of(generate(self.name, **self.options | {"rows": _TRIAL_ROWS}).columns) * rows // _TRIAL_ROWS
 
 
 @cache

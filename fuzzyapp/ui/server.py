@@ -119,7 +119,7 @@ def _announce() -> None:
 
 async def _sweep() -> None:
     while True:
-        await asyncio.sleep(_SWEEP_SECONDS)
+        await asyncio.sleep(min(_SWEEP_SECONDS, 1 + st.get_option("server.disconnectedSessionTTL")))
         internals.expire_sessions()
         memory.give_back()
 

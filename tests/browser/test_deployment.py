@@ -144,6 +144,46 @@ def test_it_says_where_it_is_and_opens_a_browser(tmp_path):
         assert server.log.read_text() == f"fuzzyapp is at {server.url}/ (Ctrl+C stops it)\n"
 
 
+COUNTING_APP = """
+import gc, streamlit as st
+from starlette.responses import JSONResponse
+from starlette.routing import Route
+from fuzzyapp.ui import server, shell
+
+def main():
+    shell.run()
+
+def uploads(request):
+    return JSONResponse([each.name for each in gc.get_objects() if type(each).__name__ == "RawFile"])
+
+options = server.options()
+app = st.App(main, **options | {"routes": [*options["routes"], Route("/uploads", uploads)]})
+"""
+
+
+def test_an_upload_is_freed_after_its_user_leaves(visit, tmp_path):
+    (tmp_path / "counting.py").write_text(COUNTING_APP)
+    (tmp_path / "own.csv").write_text("x,y\n1,5\n2,3\n9,9\n8,7\n")
+    port = free_port()
+    command = [sys.executable, "-m", "streamlit", "run", tmp_path / "counting.py", f"--server.port={port}"]
+    settings = {"STREAMLIT_SERVER_HEADLESS": "true", "STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "1"}
+    with listening(command, port, settings, cwd=HOME) as server:
+        app = visit(server.url).open()
+        while fetch(f"{server.url}/health") == 503:
+            time.sleep(0.2)
+        app.upload(tmp_path / "own.csv").go("Share")
+
+        def held():
+            return "own.csv" in app.page.request.get(f"{server.url}/uploads").json()
+
+        assert held()
+        app.page.goto("about:blank")
+        deadline = time.monotonic() + 30
+        while held() and time.monotonic() < deadline:
+            time.sleep(0.5)
+        assert not held()
+
+
 def test_a_full_server_declines_large_work_and_keeps_serving(visit):
     with serving({"FUZZYAPP_MEMORY_MB": "100"}) as full:
         app = visit(full.url).open('?data=designer&options={"rows":300000}')
