@@ -38,8 +38,9 @@ def peaks() -> Iterator[Row]:
     from fast_hdbscan import HDBSCAN
 
     for rows, columns in ((100_000, 2), (100_000, 8), (1_000_000, 2)):
-        # With its default of 5 rows it finds thousands of clusters, in the same time.
-        yield _race("peaks", rows, columns, "fast_hdbscan", partial(HDBSCAN, rows // 100, min_samples=10), 2)
+        # Its default of 5 rows to a cluster is meant for small tables.
+        peer = partial(HDBSCAN, min_cluster_size=rows // 100, min_samples=10)
+        yield _race("peaks", rows, columns, "fast_hdbscan", peer, 2)
 
 
 def balls() -> Iterator[Row]:
