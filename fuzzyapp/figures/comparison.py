@@ -6,7 +6,7 @@ import numpy as np
 
 from fuzzyapp.arrays import Floats, Ints
 from fuzzyapp.figures.panels import Panel, panel_grid
-from fuzzyapp.figures.rows import MOST_POINTS, by_cluster, hover_texts
+from fuzzyapp.figures.rows import MOST_POINTS, by_cluster, hover_texts, plane_figure
 from fuzzyapp.figures.style import INK, MUTED, Figure, Trace, axis, colour, figure, plain, symbol
 from fuzzyapp.geometry.plane import Plane
 from fuzzyapp.quality import INDICES
@@ -30,7 +30,7 @@ def labels_scatter(plane: Plane, labels: Ints, ringed: Ints | None = None) -> Fi
     rows = view_rows(labels, MOST_POINTS)
     rows = np.union1d(rows[view_rows(labels[rows], _MOST_DOTS)], rings)
     positions, texts = plane.positions(table.take(rows)), hover_texts(table, rows)
-    size = float(np.clip(28 / len(rows) ** 0.25, 4, 10))
+    size = float(np.clip(22 / len(rows) ** 0.25, 3.5, 10))
 
     def points(own: Ints, **marker: Any) -> Trace:
         x, y = positions[own].T
@@ -53,7 +53,7 @@ def labels_scatter(plane: Plane, labels: Ints, ringed: Ints | None = None) -> Fi
     notes = [sample_note(len(rows), len(labels))]
     if ringed is not None and len(rings) < len(ringed):
         notes.append(f"A seeded {len(rings)} of the {len(ringed):,} rings are drawn.")
-    return figure(traces, plane.x.title, plane.y.title, " ".join(notes).strip(), showlegend=False)
+    return plane_figure(traces, plane, notes, showlegend=False)
 
 
 def sweep_figure(sweep: Sweep) -> Figure:

@@ -9,8 +9,8 @@ import numpy as np
 
 from fuzzyapp.arrays import Floats, Ints, Mask
 from fuzzyapp.figures.cuts import padded_range
-from fuzzyapp.figures.rows import centre_trace, hover_texts
-from fuzzyapp.figures.style import INK, MUTED, Figure, Trace, axis, colour, figure, plain, symbol
+from fuzzyapp.figures.rows import centre_trace, hover_texts, plane_figure
+from fuzzyapp.figures.style import INK, MUTED, Figure, Trace, colour, figure, plain, symbol
 from fuzzyapp.geometry.plane import Plane
 from fuzzyapp.result import Result
 from fuzzyapp.sampling import sample_note, view_rows
@@ -77,14 +77,13 @@ class Stage:
     def scene(self, *traces: Trace, around: Floats | None = None) -> Figure:
         """The traces on axes that hold still from frame to frame. They take in the rows and the points `around`."""
         held = self.positions if around is None else np.vstack([self.positions, around])
-        across, up = (
-            axis(own.title, range=padded_range(values))
-            for own, values in zip((self.plane.x, self.plane.y), held.T, strict=True)
-        )
         notes = [sample_note(len(self.rows), len(self.result.labels))]
         if self.plane.projected:
             notes.append(f"The method sees {len(self.result.space.owners):,} dimensions, of which two are drawn.")
-        return figure([*traces, self._hover], note=" ".join(notes).strip(), xaxis=across, yaxis=up, showlegend=False)
+        scene = plane_figure([*traces, self._hover], self.plane, notes, showlegend=False)
+        for side, values in zip(("xaxis", "yaxis"), held.T, strict=True):
+            scene["layout"][side]["range"] = padded_range(values)
+        return scene
 
     @cached_property
     def _hover(self) -> Trace:

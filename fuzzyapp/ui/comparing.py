@@ -26,7 +26,7 @@ from fuzzyapp.ui.widgets import bound, download, lazy_tabs
 
 # Pinned runs are recipes in the view, so a saved project keeps them.
 _PINS = tuple(f"pin_{slot}" for slot in "abcd")
-_CHARTS_ACROSS = 4
+_CHARTS_ACROSS = 5
 _LISTED_ROWS = 1000
 _SLOW_QUADRATIC_ROWS = 20_000
 _K_BY_THETA = "K by θ"
@@ -40,11 +40,16 @@ def side_by_side_tab(session: Session, result: Result) -> None:
         st.caption(f":material/block: {plain(f'{title} did not run. {reason}')}")
     plane = plane_of(session, result)
     down = -(-len(found.runs) // _CHARTS_ACROSS)
-    places = [place for _ in range(down) for place in st.columns(max(2, -(-len(found.runs) // down)))]
+    across = max(2, -(-len(found.runs) // down))
+    places = [place for _ in range(down) for place in st.columns(across, gap="xsmall")]
     for position, (place, run) in enumerate(zip(places, found.runs, strict=False)):
         figure = labels_scatter(plane, match_clusters(run.labels, result.labels)[run.labels])
         sampled = note_of(figure)
         figure["layout"] |= {"meta": {}, "margin": {"l": 10, "r": 10, "t": 4, "b": 10}}
+        if position % across:
+            # The first chart of a line says what is up; repeated, the words would crowd out the dots.
+            up = figure["layout"]["yaxis"]
+            up |= {"title": {"text": ""}, "showticklabels": "ticktext" not in up}
         with place, st.container(gap=None):
             st.markdown(f"**{plain(run.title)}**", wrap=False)
             chart(figure, f"run_{position}", "", 205, partial(open_row, session), revision=result.table.key)
@@ -128,7 +133,7 @@ def _details(session: Session, result: Result, found: Comparison) -> None:
     tab, place = lazy_tabs(session, "tab_runs", ["Scores", "Indices", "Agreement", *known, "Notes"])
     with place:
         if tab == "Scores":
-            seconds = st.column_config.NumberColumn(format="%.2f", help=_SECONDS_ADVICE)
+            seconds = st.column_config.NumberColumn(format="%.3f", help=_SECONDS_ADVICE)
             show_frame(found.frame().drop(columns=list(_index_columns())[1:]), _index_columns() | {"Seconds": seconds})
         elif tab == "Indices":
             show_frame(found.frame()[["Run", *_index_columns()]], _index_columns())
