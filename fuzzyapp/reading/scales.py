@@ -90,7 +90,13 @@ _POSITIONS = {name: word_positions(scale) for name, scale in SCALES.items()}
 def closest_scale(words: Collection[str]) -> tuple[Scale, set[str]]:
     """The built-in scale that tells most of `words` apart, and those of them that it lacks."""
     keys = {word: word_key(word) for word in words}
-    name = max(SCALES, key=lambda name: len(set(map(_POSITIONS[name].get, keys.values())) - {None}))
+
+    def fit(name: str) -> tuple[int, int]:
+        # Among equals, the scale that spells the words as the user does, since results are given in its words.
+        told_apart = set(map(_POSITIONS[name].get, keys.values())) - {None}
+        return len(told_apart), len(set(keys.values()) & set(SCALES[name].words))
+
+    name = max(SCALES, key=fit)
     return SCALES[name], {word for word, key in keys.items() if key not in _POSITIONS[name]}
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -34,17 +35,22 @@ def files_tab(session: Session, result: Result) -> None:
     recipe = replace(session.recipe, method=session.method).settled(result.table)
     plane, owner = plane_of(session, result), session.owner
 
-    def offer(label: str, build: Callable[[], bytes | str], file_name: str, **options: object) -> None:
+    def offer(label: str, build: Callable[[], bytes | str], file_name: str, **options: Any) -> None:
         # Files are built outside the page's run, where the user's cache is not active by itself.
         download(label, CACHE.active(owner)(build), file_name, **options)
 
     (rows, page), (saved, steps) = st.columns(2, border=True), st.columns(2, border=True)
     about = "Every input row, in order, with its cluster and memberships. The workbook adds a summary and notes."
     with _card(rows, "table", "Rows", about):
-        offer("Rows as CSV", lambda: export.csv_bytes(export.rows_frame(result, names)), f"{stem}-clusters.csv")
+        offer(
+            "Rows as CSV",
+            lambda: export.csv_bytes(export.rows_frame(result, names)),
+            f"{stem}-clusters.csv",
+            rows_of=result,
+        )
         try:
             export.check_workbook_size(result)
-            offer("Excel", lambda: export.xlsx_bytes(result, names), f"{stem}-clusters.xlsx")
+            offer("Excel", lambda: export.xlsx_bytes(result, names), f"{stem}-clusters.xlsx", rows_of=result)
         except DataError as error:
             rows.caption(plain(str(error)))
         offer("Prototypes", lambda: export.csv_bytes(export.prototypes_frame(result, names)), f"{stem}-prototypes.csv")

@@ -27,7 +27,7 @@ def summary(session: Session, result: Result) -> None:
                     show_notes(notes)
             link_button(session)
             hint = "Every row with its cluster and memberships"
-            download("CSV", lambda: csv_bytes(rows_frame(result, names)), "clusters.csv", help=hint)
+            download("CSV", lambda: csv_bytes(rows_frame(result, names)), "clusters.csv", result, help=hint)
         if not result.structured:
             st.markdown(f":orange-badge[:material/warning: {NO_STRUCTURE}]")
         else:

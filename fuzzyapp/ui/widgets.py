@@ -6,7 +6,10 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from fuzzyapp.cache import size_of
 from fuzzyapp.params import Param
+from fuzzyapp.result import Result
+from fuzzyapp.ui.memory import admitted
 from fuzzyapp.ui.session import Session
 
 _UNSET = object()
@@ -52,6 +55,14 @@ def lazy_tabs(session: Session, key: str, titles: list[str]) -> tuple[str, Delta
     return title, tabs[titles.index(title)]
 
 
-def download(label: str, build: Callable[[], bytes | str], file_name: str, **options: Any) -> None:
-    """A button whose file is built only when it is clicked. `build` runs outside the page, so it cannot call `st`."""
+def download(
+    label: str, build: Callable[[], bytes | str], file_name: str, rows_of: Result | None = None, **options: Any
+) -> None:
+    """A button whose file is built only when it is clicked. `build` runs outside the page, so it cannot call `st`.
+
+    A file that holds every row of a result names it in `rows_of`, so that a full server can decline to build it.
+    """
+    if rows_of is not None:
+        size = size_of(rows_of.table.columns) + 8 * len(rows_of.labels) * rows_of.n_clusters
+        build = admitted(size)(build)
     st.download_button(label, build, file_name, on_click="ignore", icon=":material/download:", **options)
