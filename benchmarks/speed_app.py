@@ -36,7 +36,8 @@ def load():
     return [go.Figure(figure) for figure in json.loads(pathlib.Path(__file__).with_name("figures.json").read_text())]
 figures = load()
 st.set_page_config(layout="wide")
-st.plotly_chart(figures[st.sidebar.slider("Knob", 0, 20) % len(figures)], key="chart", height=500)
+turns = st.sidebar.slider("Knob", 0, 20) + st.sidebar.number_input("Count", 0, 20)
+st.plotly_chart(figures[turns % len(figures)], key="chart", height=500)
 """
 # From the last key or mouse release to the frame after the last chart was drawn anew.
 WATCH = """() => {
@@ -85,7 +86,8 @@ def repaint_seconds(app: App, act: Callable[[int], None]) -> float:
 
 
 def slider(app: App, label: str) -> Callable[[int], None]:
-    return lambda turn: app.page.get_by_role("slider", name=label).press("ArrowRight")
+    # Auto's θ is near the top of its range.
+    return lambda turn: app.page.get_by_role("slider", name=label).press("ArrowLeft" if "θ" in label else "ArrowRight")
 
 
 def count(app: App) -> Callable[[int], None]:
@@ -117,12 +119,14 @@ def centres(app: App) -> Callable[[int], None]:
     return act
 
 
+CLICKED = {"count": count, "axes": axes, "picked centres": centres}
+
+
 def knob_seconds(browser: Any, url: str, rows: int, knobs: list[tuple[str, str]]) -> Iterator[tuple[str, float]]:
     for method, knob in knobs:
         recipe = json.dumps({"method": method, "parameters": {"n_clusters": 3}})
         app = App(browser, url).open(f"?data=designer&options={json.dumps({'rows': rows, **MIXED})}&recipe={recipe}")
-        special = {"count": count, "axes": axes, "picked centres": centres}
-        yield f"{method}, {knob}", repaint_seconds(app, special[knob](app) if knob in special else slider(app, knob))
+        yield f"{method}, {knob}", repaint_seconds(app, CLICKED[knob](app) if knob in CLICKED else slider(app, knob))
         app.page.context.close()
 
 
@@ -147,12 +151,15 @@ def knobs() -> Iterator[Row]:
         with bare_server(figures) as bare:
             page = App(browser, bare.url).open()
             page.page.locator(".js-plotly-plot canvas").first.wait_for()
-            bare_seconds = repaint_seconds(page.settle(), slider(page, "Knob"))
+            # Streamlit waits longer before sending a slider's value, so each knob is held against its like.
+            by_slider, by_click = (repaint_seconds(page.settle(), act) for act in (slider(page, "Knob"), count(page)))
             page.page.context.close()
         with serving() as server:
             wait_until_warm(server.url)
-            small = dict(knob_seconds(browser, server.url, 10_000, every))
-            for name, seconds in small.items():
+            small = {}
+            for name, seconds in knob_seconds(browser, server.url, 10_000, every):
+                small[name] = seconds
+                bare_seconds = by_click if name.partition(", ")[2] in CLICKED else by_slider
                 yield Row(f"Knob to repaint, 10,000 rows: {name}", seconds, "bare st.plotly_chart", bare_seconds, 2)
             for name, seconds in knob_seconds(browser, server.url, 1_000_000, large):
                 yield Row(f"Knob to repaint, 1,000,000 rows: {name}", seconds, "10,000 rows", small[name], 1 / 3)

@@ -89,8 +89,8 @@ class Result(ABC):
         return (
             *(() if self.structured else (NO_STRUCTURE,)),
             *self.remarks,
-            *self.table.notes,
             *self.space.notes,
+            *self.table.notes,
         )
 
     @cached_property

@@ -8,7 +8,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator, Mapping
-from xml.sax.saxutils import escape, quoteattr
+from html import escape
 
 import numpy as np
 import pandas as pd
@@ -98,7 +98,7 @@ def _package(titles: list[str]) -> dict[str, str]:
         f'ContentType="application/vnd.openxmlformats-officedocument.spreadsheetml.{kind}+xml"/>'
         for kind, path in [("sheet.main", "workbook.xml"), *parts]
     )
-    listed = "".join(f'<sheet name={quoteattr(t)} sheetId="{n}" r:id="rId{n}"/>' for n, t in enumerate(titles, 1))
+    listed = "".join(f'<sheet name="{escape(t)}" sheetId="{n}" r:id="rId{n}"/>' for n, t in enumerate(titles, 1))
     return {
         "[Content_Types].xml": f'<Types xmlns="{_SCHEMAS}/package/2006/content-types">'
         '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
@@ -165,7 +165,9 @@ def _contents(column: Cells) -> Cells:
 
 def _as_text(texts: Cells) -> Cells:
     def coded(some: Cells) -> Cells:
-        written = [text and _CODED.sub(lambda m: f"_x{ord(m[0]):04X}_", escape(text)) for text in some.to_pylist()]
+        written = [
+            text and _CODED.sub(lambda m: f"_x{ord(m[0]):04X}_", escape(text, quote=False)) for text in some.to_pylist()
+        ]
         return pa.array(written, pa.string())
 
     _check(pc.max(pc.utf8_length(texts)).as_py() or 0, EXCEL_CHARACTERS, "characters in a cell")

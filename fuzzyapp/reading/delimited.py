@@ -87,8 +87,6 @@ def _as_utf8(file: RawFile, encoding: str | None) -> bytes:
 
 def _find_delimiter(lines: list[str]) -> str:
     """Commas, semicolons and spaces also occur inside fuzzy cells, so those are hidden from the detector."""
-    import clevercsv
-
     masked = _SPACED_SIGN.sub("", _ENCLOSED.sub("0", "\n".join(lines))).translate(_HIDDEN)
     rows = [line[:2000].strip(" ") for line in masked.split("\n") if not line.startswith("#")] or [masked[:2000]]
     # Under a heading without it, the comma of "1,5" and the semicolons of "1;2;3" are notation.
@@ -101,6 +99,8 @@ def _find_delimiter(lines: list[str]) -> str:
         return " "
     if len(candidates) < 2:
         return "".join(candidates)
+    import clevercsv
+
     sample = "\n".join(rows[: max(8, 20_000 // max(map(len, rows)))])
     dialect = clevercsv.Detector().detect(sample, delimiters=candidates, method="consistency")
     return dialect.delimiter if dialect and dialect.delimiter else candidates[0]

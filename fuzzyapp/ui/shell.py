@@ -11,6 +11,8 @@ from streamlit.delta_generator import DeltaGenerator
 from fuzzyapp import progress
 from fuzzyapp.home import HOME
 from fuzzyapp.ui import memory, sign_in, starting
+from fuzzyapp.ui.chart import plotly_component
+from fuzzyapp.ui.server import plotly_route
 from fuzzyapp.ui.text import plain
 
 # A Material icon would do for the tab, but the browser would fetch it from Google.
@@ -72,8 +74,11 @@ def run() -> None:
 
 def _wait_for_start(status: DeltaGenerator) -> None:
     if not starting.opened.is_set():
-        with status, st.spinner("Starting. The very first start also compiles the methods for this machine."):
-            starting.opened.wait()
+        with status.container():
+            # Only text is passed: for a dict, Streamlit would import pandas while the warm-up is doing so.
+            plotly_component("preload")(data=plotly_route())
+            with st.spinner("Starting. The very first start also compiles the methods for this machine."):
+                starting.opened.wait()
 
 
 def _progress_bar(status: DeltaGenerator) -> progress.Watcher:
