@@ -186,3 +186,10 @@ def test_a_cross_is_no_plain_cloud_though_its_columns_are_uncorrelated():
 def test_twins_are_the_first_equal_rows():
     fitted = np.array([[1.0, 2], [1, 3], [0, 0], [1, 3]])
     assert twins(fitted, np.array([[1.0, 3], [1, 4], [1, 4], [-0.0, 0], [7, 7]])).tolist() == [1, -1, -1, 2, -1]
+
+
+def test_labels_that_cut_across_the_density_do_not_end_in_ties():
+    points = np.random.default_rng(0).normal(size=(300, 8))
+    labels = np.digitize(points[:, 0], [-0.8, 0.8])
+    ranked = np.sort(shape_memberships(points, np.ones(300), labels, 3), axis=1)
+    assert np.mean(ranked[:, -1] - ranked[:, -2] < 0.01) < 0.05

@@ -11,6 +11,8 @@ from fuzzyapp.methods.graph import Graph, build_graph
 # With steps in proportion to this power of density, the chances between two Gaussians are their posteriors.
 _DENSITY_POWER = 2.0
 _CORE_SHARE = 1 / 3
+# When the walk leads this share of the nodes away from their labels, it is set aside.
+_HOPELESS_SHARE = 0.2
 _SWEEPS_PER_REPORT = 20
 _MOST_REPORTS = 25
 _SETTLED_CHANGE = 1e-4
@@ -44,7 +46,17 @@ def walk_memberships(graph: Graph, levels: Floats, saddles: Floats, labels: Ints
         progress.report(done / _MOST_REPORTS, "Working out memberships")
         if _sweep(chances, free, starts, targets, steps) < _SETTLED_CHANGE:
             break
-    return chances
+    # Labels drawn by compactness cut across the slopes of density, and the walk then says little about them.
+    distrust = min(1, (np.mean(chances.argmax(axis=1) != labels) / _HOPELESS_SHARE) ** 2)
+    return chances if distrust == 0 else (1 - distrust) * chances + distrust * _votes(graph, labels, count)
+
+
+def _votes(graph: Graph, labels: Ints, count: int) -> Floats:
+    """(m, count) half a vote for a node's own label, and half shared among its neighbours' labels."""
+    votes = np.eye(count)[labels] / 2
+    for neighbours in graph.near.T:
+        votes[np.arange(len(labels)), labels[neighbours]] += 0.5 / graph.near.shape[1]
+    return votes
 
 
 def _cores(levels: Floats, labels: Ints, border: Mask) -> Mask:
