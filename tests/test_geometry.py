@@ -3,9 +3,12 @@ import pytest
 from scipy.integrate import quad
 from scipy.spatial.distance import pdist
 
+from fuzzyapp import methods
 from fuzzyapp.columns import Sets
 from fuzzyapp.errors import DataError
 from fuzzyapp.geometry import Geometry, build_space
+from fuzzyapp.quality import agreement
+from fuzzyapp.settings import METHODS, make_settings
 from fuzzyapp.table import FuzzyTable
 from tests.tables import every_kind, numbers
 
@@ -103,4 +106,18 @@ def test_a_cell_that_flattens_its_column_is_named():
     values = np.random.default_rng(0).normal(size=(90, 3))
     values[4, 1], values[:, 2] = 999, np.arange(90) == 7
     (note,) = build_space(FuzzyTable.from_array(values)).notes
-    assert "there: 'x1 in row 5'." in note
+    assert "column: 'x1 in row 5'." in note
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("wild", [300, -999])
+def test_one_wild_cell_hides_no_cluster_and_is_named_and_flagged(method, wild):
+    known = np.arange(90) % 3
+    values = np.array([[0, 0], [10, 0], [0, 10]])[known] + np.random.default_rng(0).normal(size=(90, 2))
+    values[0, 0] = wild
+    table = FuzzyTable.from_array(values)
+    result = methods.fit(table, make_settings(method, {"n_clusters": 3}))
+    assert agreement(known[1:], result.labels[1:]).ari == 1
+    assert result.outliers[0]
+    assert "'x0 in row 1'" in result.notes[0]
+    np.testing.assert_array_equal(result.space.transform(table.take(slice(1))), result.space.points[:1])

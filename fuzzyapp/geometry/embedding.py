@@ -1,13 +1,14 @@
 """One column's coordinates. The alpha-cut distance is Euclidean on at most four per fuzzy number."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fuzzyapp.arrays import Floats, Ints
 from fuzzyapp.columns import KNOT_POSITIONS, Column, Numbers, Sets
 from fuzzyapp.errors import DataError
+from fuzzyapp.geometry.wild import UNBOUNDED, Bounds, held_within, tame_bounds
 
 # Mean and variance, over alpha, of how far a side of unit width reaches.
 LINEAR_SIDE = (1 / 2, 1 / 12)
@@ -88,6 +89,7 @@ class NumbersEmbedding:
     mean_spread: float
     spread_weight: float
     symmetrised: bool
+    bounds: Bounds = UNBOUNDED
 
     @property
     def width(self) -> int:
@@ -97,15 +99,18 @@ class NumbersEmbedding:
         """Centred coordinates, NaN where the cell is missing."""
         if not isinstance(column, Numbers):
             raise DataError(f"Column '{self.name}' held numbers when the clusters were found, not a {column.kind}.")
-        parts = _shifted(column, self.anchor, self.decimals)
+        parts = self._parts(column)
         matrix = _alpha_matrix(column, self.spread_weight, self.symmetrised) @ self.basis
         for weights, origin in zip(matrix.T, self.origin, strict=True):
             yield _combine(parts, weights) - origin
 
+    def _parts(self, column: Numbers) -> list[Floats]:
+        return _shifted(held_within(column, self.bounds), self.anchor, self.decimals)
+
     def spreads(self, column: Numbers) -> Floats:
         """The scaled s of the symmetric triangle that stands for each cell: h + (left + right) / 2."""
         _, h, _, s = _parts_matrix(column).T
-        spreads = np.maximum(_combine(_shifted(column, self.anchor, self.decimals), h + s), 0)
+        spreads = np.maximum(_combine(self._parts(column), h + s), 0)
         return np.where(column.missing, self.mean_spread, spreads) * self.factor
 
 
@@ -142,7 +147,12 @@ def embed(column: Column, scaling: str, weight: float, spread_weight: float, sym
         return None
     if isinstance(column, Sets):
         return _embed_sets(column, scaling, weight)
-    return _embed_numbers(column, scaling, weight, spread_weight, symmetrised)
+    size = np.abs([column.values.min(), column.values.max()]).max()
+    if not size < 1e150:
+        raise DataError(f"Column '{column.name}' holds a value of size {size:g}; values must be below 1e150.")
+    bounds = tame_bounds(column) if scaling == "auto" else UNBOUNDED
+    embedding = _embed_numbers(held_within(column, bounds), scaling, weight, spread_weight, symmetrised)
+    return embedding and replace(embedding, bounds=bounds)
 
 
 def _embed_sets(column: Sets, scaling: str, weight: float) -> SetsEmbedding | None:
@@ -165,8 +175,6 @@ def _embed_numbers(
 ) -> NumbersEmbedding | None:
     lows, highs = column.values.min(axis=0), column.values.max(axis=0)
     size = max(np.abs(lows).max(), np.abs(highs).max())
-    if not size < 1e150:
-        raise DataError(f"Column '{column.name}' holds a value of size {size:g}; values must be below 1e150.")
     if (highs - lows).max() <= _ROUNDING * size:
         return None
     anchor = float(column.values[0, 0])

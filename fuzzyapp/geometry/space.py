@@ -12,12 +12,12 @@ from fuzzyapp.columns import Numbers
 from fuzzyapp.errors import DataError
 from fuzzyapp.geometry.distinct import Distinct, find_distinct
 from fuzzyapp.geometry.embedding import Embedding, NumbersEmbedding, embed
+from fuzzyapp.geometry.wild import UNBOUNDED, located
 from fuzzyapp.params import Param
 from fuzzyapp.table import FuzzyTable
 
 # Past this, a sum of squared distances may overflow.
 _FARTHEST = 1e152
-_WILD_DEVIATIONS = 4
 
 
 @dataclass(eq=False, repr=False)
@@ -97,23 +97,23 @@ class Space:
             notes.append(f"Left out because no two rows differ there: {_listed(idle)}.")
         if wild := self._wild_cells():
             notes.append(
-                "One cell holds most of its column's variance, so the other rows hardly differ there: "
+                "Counted as less extreme than written, so as not to flatten the rest of the column: "
                 f"{_listed(wild)}. If it is a mistake or a code for missing, correct it or leave it blank."
             )
         return tuple(notes)
 
     def _wild_cells(self) -> list[str]:
-        points = self.points
-        totals = np.bincount(self.owners, np.einsum("ij,ij->j", points, points))
-        bounds = np.bincount(self.owners, np.maximum(points.max(axis=0), -points.min(axis=0)) ** 2)
-        least = totals * max(0.5, _WILD_DEVIATIONS**2 / len(self))
         cells = []
-        for owner in np.flatnonzero(bounds > least):
-            embedding, squares = self.embeddings[owner], np.square(points[:, self.owners == owner]).sum(axis=1)
-            # A column that is constant but for one row has nothing to lose.
-            flattened = squares.max() > least[owner] and np.ptp(np.delete(squares, squares.argmax())) > 0
-            if flattened and isinstance(embedding, NumbersEmbedding):
-                cells.append(f"{embedding.name} in {self.table.row_names([int(squares.argmax())])[0]}")
+        for embedding in self.embeddings:
+            column = self.table[embedding.name]
+            if (
+                isinstance(embedding, NumbersEmbedding)
+                and isinstance(column, Numbers)
+                and embedding.bounds != UNBOUNDED
+            ):
+                low, high = embedding.bounds
+                rows = np.flatnonzero(((located(column) < low) | (located(column) > high)).any(axis=1))
+                cells += [f"{embedding.name} in {name}" for name in self.table.row_names(rows)]
         return cells
 
     def transform(self, table: FuzzyTable) -> Floats:

@@ -1,0 +1,45 @@
+"""A lone value far beyond the rest, such as 999 for "unknown", would take all of its column's variance."""
+
+import numpy as np
+
+from fuzzyapp.arrays import Floats
+from fuzzyapp.columns import Numbers
+
+Bounds = tuple[float, float]
+UNBOUNDED: Bounds = (-np.inf, np.inf)
+
+# Wild is one value, in at most this share of the rows, past a gap of this many times the range of all the others.
+_MOST_SHARE = 0.05
+_GAP = 3
+
+
+def located(column: Numbers) -> Floats:
+    """The stored values that are places on the column's axis; a Gaussian's deviation is not."""
+    return column.values[:, :1] if column.kind == "gaussian" else column.values
+
+
+def tame_bounds(column: Numbers) -> Bounds:
+    """Where to hold a wild value: one range past the others, so that its row is still plainly an outlier."""
+    lows, highs = located(column)[:, 0], located(column)[:, -1]
+    return -_ceiling(-lows, -highs), _ceiling(highs, lows)
+
+
+def _ceiling(highs: Floats, lows: Floats) -> float:
+    peak = highs.max()
+    # The others span at least what the first few do, which clears nearly every column at a glance.
+    few = highs[:100][highs[:100] < peak]
+    if len(few) and peak - few.max() <= _GAP * np.ptp(few):
+        return np.inf
+    tame = highs < peak
+    if tame.mean() < 1 - _MOST_SHARE:
+        return np.inf
+    top, bottom = highs[tame].max(), lows[tame].min()
+    return float(2 * top - bottom) if peak - top > _GAP * (top - bottom) > 0 else np.inf
+
+
+def held_within(column: Numbers, bounds: Bounds) -> Numbers:
+    if bounds == UNBOUNDED:
+        return column
+    tamed = column.with_values(column.values.copy(order="F"))
+    np.clip(located(tamed), *bounds, out=located(tamed))
+    return tamed
