@@ -3,6 +3,7 @@
 import hashlib
 import mmap
 import os
+import uuid
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -56,6 +57,14 @@ class RawFile:
         return hashlib.sha256(b"".join(blocks)).hexdigest()
 
 
+class _Mapped(RawFile):
+    """Read once and never seen again, so a key of its own spares hashing it."""
+
+    @cached_property
+    def key(self) -> str:
+        return uuid.uuid4().hex
+
+
 @dataclass(frozen=True, eq=False)
 class Sheet:
     """Columns of equal length. Text is never null; a number is null where it is missing."""
@@ -80,7 +89,7 @@ def borrowed(source: "str | os.PathLike[str] | IO[Any] | RawFile") -> RawFile:
         with suppress(OSError, ValueError):
             if (path := Path(source)).stat().st_size > 16 * limits.MB:
                 with path.open("rb") as opened:
-                    mapped = RawFile(path.name, cast(bytes, mmap.mmap(opened.fileno(), 0, access=mmap.ACCESS_READ)))
+                    mapped = _Mapped(path.name, cast(bytes, mmap.mmap(opened.fileno(), 0, access=mmap.ACCESS_READ)))
                 if file_format(mapped) == "text":
                     return mapped
     return RawFile.of(source)

@@ -182,11 +182,8 @@ def _converted(field: Field, form: Form, numbers: Floats) -> tuple[Floats, Mask,
     if field.spreads and form != Form.CRISP:
         *core, left, right = ends.T
         ends = np.column_stack([core[0] - left, *core, core[-1] + right])
-    falls, rises = none.copy(), none.copy()
-    for low, high in zip(ends.T, ends.T[1:], strict=False):
-        falls |= high < low
-        rises |= high > low
-    turned = none if field.spreads else falls & ~rises
+    falls = (ends[:, 1:] < ends[:, :-1]).any(axis=1)
+    turned = none if field.spreads or not falls.any() else falls & ~(ends[:, 1:] > ends[:, :-1]).any(axis=1)
     if turned.any():
         ends = np.where(turned[:, None], ends[:, ::-1], ends)
     return ends if len(places) == ends.shape[1] else ends[:, places], falls & ~turned, turned
