@@ -28,7 +28,7 @@ from fuzzyapp.settings import make_settings
 from tests.browser.driver import App, Server, chromium, free_port, listening, serving
 
 REPEATS = 5
-MIXED = {"interval": 2, "triangular": 2}
+TRIANGLES = {"interval": 0, "triangular": 4}
 BARE_PAGE = """
 import json, pathlib, plotly.graph_objects as go, streamlit as st
 @st.cache_resource
@@ -125,7 +125,9 @@ CLICKED = {"count": count, "axes": axes, "picked centres": centres}
 def knob_seconds(browser: Any, url: str, rows: int, knobs: list[tuple[str, str]]) -> Iterator[tuple[str, float]]:
     for method, knob in knobs:
         recipe = json.dumps({"method": method, "parameters": {"n_clusters": 3}})
-        app = App(browser, url).open(f"?data=designer&options={json.dumps({'rows': rows, **MIXED})}&recipe={recipe}")
+        app = App(browser, url).open(
+            f"?data=designer&options={json.dumps({'rows': rows, **TRIANGLES})}&recipe={recipe}"
+        )
         yield f"{method}, {knob}", repaint_seconds(app, CLICKED[knob](app) if knob in CLICKED else slider(app, knob))
         app.page.context.close()
 
@@ -145,7 +147,7 @@ def knobs() -> Iterator[Row]:
         ("cmeans", "Fuzziness θ"),
         ("cmeans", "Box level α"),
     ]
-    table = fz.generate("designer", rows=10_000, **MIXED)
+    table = fz.generate("designer", rows=10_000, **TRIANGLES)
     figures = [mean_value_scatter(methods.fit(table, make_settings("cmeans", {"n_clusters": k}))) for k in range(3, 10)]
     with chromium() as browser:
         with bare_server(figures) as bare:
