@@ -54,7 +54,7 @@ def _box_traces(result: Result, plane: Plane, rows: Ints, alpha: float) -> list[
         return []
     ends = np.stack([lows, highs], axis=1)
     corners = np.stack([ends[:, [0, 1, 1, 0, 0], 0], ends[:, [0, 0, 1, 1, 0], 1]], axis=2)
-    opacity = float(np.clip(4 / len(rows) ** 0.5, 0.15, 0.7))
+    opacity = float(np.clip(3.5 / len(rows) ** 0.5, 0.09, 0.7))
     return [
         line_trace(corners[own], colour(cluster, opacity), legendgroup=str(cluster))
         for cluster, own in by_cluster(result.labels[rows], result.n_clusters)
