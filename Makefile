@@ -9,7 +9,7 @@ run: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 	$(BIN)/mypy
 	$(BIN)/python -m fuzzyapp.warmup
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)

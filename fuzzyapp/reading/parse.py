@@ -182,7 +182,7 @@ def _converted(field: Field, form: Form, numbers: Floats) -> tuple[Floats, Mask,
     if field.spreads and form != Form.CRISP:
         *core, left, right = ends.T
         ends = np.column_stack([core[0] - left, *core, core[-1] + right])
-    falls = (ends[:, 1:] < ends[:, :-1]).any(axis=1)
+    falls = np.asarray((ends[:, 1:] < ends[:, :-1]).any(axis=1))
     turned = none if field.spreads or not falls.any() else falls & ~(ends[:, 1:] > ends[:, :-1]).any(axis=1)
     if turned.any():
         ends = np.where(turned[:, None], ends[:, ::-1], ends)
