@@ -75,7 +75,7 @@ SCALES = {
 
 def word_key(word: str) -> str:
     """The same for "Very_High", "very-high" and "5 = very high"."""
-    return re.sub(r"(?<=\w)[\s_-]+(?=\w)", " ", _CODE.sub("", word.strip().casefold()))
+    return re.sub(r"(?<=\w)[\s_-]+(?=\w)", " ", _CODE.sub("", word.strip().casefold().rstrip(".")))
 
 
 def word_positions(scale: Scale) -> dict[str, int]:
