@@ -28,7 +28,10 @@ def membership_heatmap(result: Result, names: Names | None = None) -> Figure:
         for name, own in zip(row_names, grades.tolist(), strict=True)
     ]
     # Each cluster has its own stretch of one colour scale, which fades from nothing to its colour.
-    stops = [[(cluster + end) / count, colour(cluster, max(end, 0.03))] for cluster in range(count) for end in (0, 1)]
+    numbered = grades.size <= _NUMBERED_CELLS
+    # Numbers could not be read on the full colour.
+    opacities = (0.03, 0.6 if numbered else 1)
+    stops = [[(cluster + end) / count, colour(cluster, opacities[end])] for cluster in range(count) for end in (0, 1)]
     trace = {
         "type": "heatmap",
         "z": np.arange(count) + grades.clip(0.001, 0.999),
@@ -41,7 +44,7 @@ def membership_heatmap(result: Result, names: Names | None = None) -> Figure:
         "hovertext": texts,
         "hoverinfo": "text",
     }
-    if grades.size <= _NUMBERED_CELLS:
+    if numbered:
         trace |= {"text": np.char.mod("%.2f", grades), "texttemplate": "%{text}", "textfont": {"color": INK}}
     ticks = {"tickvals": list(range(len(rows))), "ticktext": row_names}
     rows_axis = axis("", **ticks) if len(rows) <= _NAMED_ROWS else axis("Rows, by cluster and strength", tickvals=[])

@@ -52,10 +52,12 @@ def walk_memberships(graph: Graph, levels: Floats, saddles: Floats, labels: Ints
 
 
 def _votes(graph: Graph, labels: Ints, count: int) -> Floats:
-    """(m, count) half a vote for a node's own label, and half shared among its neighbours' labels."""
+    """(m, count) half a vote for a node's own label, and half shared among its neighbours' labels by nearness."""
     votes = np.eye(count)[labels] / 2
-    for neighbours in graph.near.T:
-        votes[np.arange(len(labels)), labels[neighbours]] += 0.5 / graph.near.shape[1]
+    reach = graph.reach.clip(1e-100)
+    nearness = np.square(reach[:, :1] / reach)
+    for neighbours, shares in zip(graph.near.T, nearness.T / nearness.sum(axis=1), strict=True):
+        votes[np.arange(len(labels)), labels[neighbours]] += shares / 2
     return votes
 
 
