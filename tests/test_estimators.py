@@ -137,3 +137,11 @@ def test_two_processes_on_one_and_two_threads_agree():
 
     assert len(one := digests("1")) == 6
     assert one == digests("2")
+
+
+def test_each_estimator_exposes_its_own_findings():
+    peaks = fz.DensityPeaks(2, cutoff=1.0, published=True).fit(np.array([[0.0], [1], [2], [10]]))
+    assert peaks.cutoff_ == 1
+    np.testing.assert_allclose(peaks.rho_[:3], [np.exp(-1) + np.exp(-4), 2 * np.exp(-1), np.exp(-1) + np.exp(-4)], 1e-6)
+    np.testing.assert_allclose(peaks.delta_, [1, 8, 1, 8])
+    assert fz.FuzzyCMeans(3, fuzziness=1.5).fit(every_kind()).fuzziness_ == 1.5
