@@ -120,7 +120,7 @@ def column_variances(space: Space) -> Floats:
 
 def by_column(space: Space, values: Floats) -> Floats:
     """Sum the last axis, which runs over the space's coordinates, within each column."""
-    return np.add.reduceat(values, np.searchsorted(space.owners, np.arange(len(space.embeddings))), axis=-1)
+    return np.add.reduceat(values, space.starts, axis=-1)
 
 
 @cached

@@ -8,7 +8,7 @@ import numpy as np
 from fuzzyapp.arrays import Floats, Ints
 from fuzzyapp.columns import KNOT_POSITIONS, Column, Numbers, Sets
 from fuzzyapp.errors import DataError
-from fuzzyapp.geometry.wild import UNBOUNDED, Bounds, held_within, tame_bounds
+from fuzzyapp.geometry.wild import UNBOUNDED, Bounds, held_within, located, tame_bounds
 
 # Mean and variance, over alpha, of how far a side of unit width reaches.
 LINEAR_SIDE = (1 / 2, 1 / 12)
@@ -45,11 +45,10 @@ def _alpha_matrix(column: Numbers, spread_weight: float, symmetrised: bool) -> F
 
 def _shifted(column: Numbers, anchor: float, decimals: int | None) -> list[Floats]:
     """The stored values, moved next to zero first so that a large offset costs no precision."""
-    located = 1 if column.kind == "gaussian" else column.values.shape[1]
-    parts = [part - anchor for part in column.values.T[:located]]
+    parts = [part - anchor for part in located(column).T]
     if decimals is not None:
         parts = [part.round(decimals) for part in parts]
-    return [*parts, *column.values.T[located:]]
+    return [*parts, *column.values.T[len(parts) :]]
 
 
 def _written_decimals(column: Numbers, anchor: float, size: float, spread: float) -> int | None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fuzzyapp.arrays import Floats, Ints
+from fuzzyapp.arrays import Floats
 from fuzzyapp.cache import cached
 from fuzzyapp.columns import Numbers, Sets
 from fuzzyapp.geometry.embedding import NumbersEmbedding, SetsEmbedding
@@ -92,7 +92,7 @@ class Plane:
             return {axis.column: 1.0}
         return {
             embedding.name: axis.direction[start] * embedding.factor
-            for embedding, start in zip(self.space.embeddings, _starts(self.space), strict=True)
+            for embedding, start in zip(self.space.embeddings, self.space.starts, strict=True)
             if isinstance(embedding, NumbersEmbedding) and axis.direction[start]
         }
 
@@ -120,13 +120,9 @@ def _default_titles(space: Space) -> tuple[str, str]:
         return PROJECTION
     if len(names) <= 2:
         return names[0], names[1] if len(names) == 2 else PROJECTION[1]
-    first, second = np.abs(_principal_directions(space)[:, _starts(space)])
+    first, second = np.abs(_principal_directions(space)[:, space.starts])
     second[first.argmax()] = -1
     return names[first.argmax()], names[second.argmax()]
-
-
-def _starts(space: Space) -> Ints:
-    return np.searchsorted(space.owners, np.arange(len(space.embeddings)))
 
 
 def _axis(space: Space, title: str) -> Axis:
@@ -134,7 +130,7 @@ def _axis(space: Space, title: str) -> Axis:
     if title in PROJECTION and not is_column:
         return Axis(title, _principal_directions(space)[PROJECTION.index(title)])
     direction = np.zeros(len(space.owners))
-    for embedding, start in zip(space.embeddings, _starts(space), strict=True):
+    for embedding, start in zip(space.embeddings, space.starts, strict=True):
         if isinstance(embedding, NumbersEmbedding) and embedding.name == title:
             direction[start] = 1 / embedding.factor
             return Axis(title, direction, embedding.anchor + embedding.origin[0] / embedding.factor, title)

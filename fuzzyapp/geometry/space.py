@@ -9,7 +9,7 @@ import numpy as np
 from fuzzyapp.arrays import Floats, Ints
 from fuzzyapp.cache import cached, key_of
 from fuzzyapp.columns import Numbers
-from fuzzyapp.errors import DataError
+from fuzzyapp.errors import DataError, first_few
 from fuzzyapp.geometry.distinct import Distinct, find_distinct
 from fuzzyapp.geometry.embedding import Embedding, NumbersEmbedding, embed
 from fuzzyapp.geometry.wild import UNBOUNDED, located
@@ -78,6 +78,11 @@ class Space:
         """(d,) which of `embeddings` each coordinate belongs to."""
         return np.repeat(np.arange(len(self.embeddings)), [embedding.width for embedding in self.embeddings])
 
+    @cached_property
+    def starts(self) -> Ints:
+        """The first coordinate of each of `embeddings`."""
+        return np.searchsorted(self.owners, np.arange(len(self.embeddings)))
+
     @property
     def lazy_bytes(self) -> int:
         return 8 * len(self) * (len(self.owners) + 3)
@@ -139,9 +144,8 @@ class Space:
 
     def spreads(self, table: FuzzyTable) -> tuple[Ints, Floats]:
         """The (p,) coordinates that are a fuzzy column's location, and the (p, m) spreads s around them."""
-        starts = np.searchsorted(self.owners, np.arange(len(self.embeddings)))
         locations, spreads = [], []
-        for start, embedding in zip(starts, self.embeddings, strict=True):
+        for start, embedding in zip(self.starts, self.embeddings, strict=True):
             column = table[embedding.name]
             if isinstance(embedding, NumbersEmbedding) and isinstance(column, Numbers) and column.kind != "crisp":
                 locations.append(start)
@@ -184,6 +188,5 @@ def _build_space(
     )
 
 
-def _listed(names: list[str], most: int = 6) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(f"'{name}'" for name in names[:most]) + more
+def _listed(names: list[str]) -> str:
+    return first_few((f"'{name}'" for name in names), len(names))

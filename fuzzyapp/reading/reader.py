@@ -15,7 +15,7 @@ from fuzzyapp import limits, progress
 from fuzzyapp.arrays import Ints
 from fuzzyapp.cache import cached, key_of, remembering
 from fuzzyapp.columns import Column
-from fuzzyapp.errors import DataError
+from fuzzyapp.errors import DataError, first_few
 from fuzzyapp.reading import prepare
 from fuzzyapp.reading.completion import complete_schema
 from fuzzyapp.reading.files import RawFile
@@ -264,8 +264,7 @@ def _notes(reading: Reading, grid: Grid) -> Iterator[str]:
         ):
             yield f"Column '{each.name}' names the rows and is not clustered."
     if left := [f"'{each.name}'" for each in fields if each.role == "ignored" and each.reason]:
-        more = f" and {len(left) - 6:,} more" if len(left) > 6 else ""
-        yield f"Not clustered, as names, dates, remarks, results or empty columns: {', '.join(left[:6])}{more}."
+        yield f"Not clustered, as names, dates, remarks, results or empty columns: {first_few(left, len(left))}."
     findings = [
         (each, finding, ending)
         for each in fields
@@ -275,9 +274,9 @@ def _notes(reading: Reading, grid: Grid) -> Iterator[str]:
         if len(finding.rows)
     ]
     for owner, finding, ending in findings[:_MOST_NOTES]:
-        others = [str(grid.line(row)) for row in finding.rows[1:6].tolist()]
-        more = f" and {len(finding.rows) - 6:,} more" if len(finding.rows) > 6 else ""
-        also = f" Likewise {'row' if len(others) == 1 else 'rows'} {', '.join(others)}{more}." if others else ""
+        others = finding.rows[1:]
+        lines = first_few((str(grid.line(int(row))) for row in others), len(others), most=5)
+        also = f" Likewise {'row' if len(others) == 1 else 'rows'} {lines}." if lines else ""
         yield f"{next(_described(grid, owner, finding))}{ending}.{also}"
     if rest := sum(len(finding.rows) for _, finding, _ in findings[_MOST_NOTES:]):
         yield f"{rest:,} cells of other columns were mended or counted as missing in such ways."

@@ -99,7 +99,7 @@ def _contender_controls(session: Session, result: Result) -> tuple[list[str], bo
 def _pin_buttons(session: Session) -> None:
     view = session.recipe.view
     free = [slot for slot in _PINS if not view.get(slot)]
-    pinned = replace(session.recipe, method=session.method, cluster_names={}, view={}).to_json()
+    pinned = replace(session.shown_recipe, cluster_names={}, view={}).to_json()
     st.button(
         "Pin this run",
         on_click=lambda: session.look(**{free[0]: pinned}),

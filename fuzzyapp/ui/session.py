@@ -46,7 +46,7 @@ class Session:
         self.message = ""
         """An error from a callback, shown once."""
         self.kept: dict[str, Any] = {}
-        """Whatever pages keep about this table, such as pinned runs. New data empties it."""
+        """Whatever pages keep about this table, such as the range of a slider. New data empties it."""
         self._table: FuzzyTable | None = None
         self._named: tuple[Ints, dict[int, str]] | None = None
         self._own_data: tuple[RawFile, Recipe] | None = None
@@ -170,6 +170,11 @@ class Session:
         """The method on screen; None until one is chosen or recommended."""
         return self.recipe.method or (None if self._advice is None else self._advice.method)
 
+    @property
+    def shown_recipe(self) -> Recipe:
+        """The recipe with the method on screen, even where that was only recommended."""
+        return replace(self.recipe, method=self.method)
+
     def result(self) -> Result:
         """The clusters for the settings on screen. Raises `DataError` if there can be none."""
         recipe = self.recipe
@@ -185,7 +190,7 @@ class Session:
         if _RESCALING & values.keys():
             values.setdefault("cutoff", None)
         try:
-            self.recipe = replace(self.recipe.with_values(**values), method=self.method)
+            self.recipe = self.shown_recipe.with_values(**values)
         except DataError as error:
             self.message = str(error)
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
 from typing import Any
@@ -32,7 +31,7 @@ _PREVIEW_COLUMNS = 100
 
 def files_tab(session: Session, result: Result) -> None:
     names, file, title, stem = session.names, session.file, session.title, _stem(session.file)
-    recipe = replace(session.recipe, method=session.method).settled(result.table)
+    recipe = session.shown_recipe.settled(result.table)
     plane, owner = plane_of(session, result), session.owner
 
     def offer(label: str, build: Callable[[], bytes | str], file_name: str, **options: Any) -> None:
@@ -89,7 +88,7 @@ def _stem(file: RawFile) -> str:
 
 
 def code_tab(session: Session, result: Result) -> None:
-    recipe, file, origin = replace(session.recipe, method=session.method), session.file, session.origin
+    recipe, file, origin = session.shown_recipe, session.file, session.origin
     source = (file.name, None) if origin is None else (origin.name, origin.options)
     code = python_script(recipe, result.table, *source)
     st.code(code, "python", height=460 if code.count("\n") > 22 else "content")
